@@ -1,0 +1,35 @@
+//! CIFAR-10's binary form (Krizhevsky, 2009): records of a label byte and three colour planes.
+
+use super::picture::PictureError;
+use super::store::Store;
+use crate::spec::{CLASSES, Picture, SIDE};
+use crate::{Error, Result};
+
+/// The bytes of one record.
+pub const RECORD: usize = 1 + 3 * SIDE * SIDE;
+
+/// Reads every record of a `.bin` file.
+pub fn read(name: &str, bytes: &[u8]) -> Result<Vec<Picture>> {
+    let refuse = |error| Err(Error::Picture(name.into(), error));
+    if bytes.is_empty() || !bytes.len().is_multiple_of(RECORD) {
+        return refuse(PictureError::CifarSize(bytes.len()));
+    }
+    let picture = |record: &[u8]| match usize::from(record[0]) {
+        label if label < CLASSES.len() => {
+            Ok(Picture { planes: record[1..].to_vec(), label: Some(label) })
+        }
+        label => Err(Error::Picture(name.into(), PictureError::CifarLabel(label))),
+    };
+    bytes.chunks(RECORD).map(picture).collect()
+}
+
+/// Where a shard of the test set is in the store.
+pub fn test_shard_path(shard: usize) -> String {
+    format!("data/shards/cifar10/test-{shard}.bin")
+}
+
+/// One shard of the test set.
+pub async fn test_shard(store: &dyn Store, shard: usize) -> Result<Vec<Picture>> {
+    let path = test_shard_path(shard);
+    read(&path, &store.read(&path).await?)
+}

@@ -1,0 +1,42 @@
+//! Whether a model has any business scoring a text. It would give a number for anything.
+
+use whatlang::{Lang, Script};
+
+use super::text::{is_stop_word, words};
+use super::vocabulary::Vocabulary;
+use crate::spec::{CannotJudge, MAX_PIECES, Reading};
+
+/// Refuses a text that is empty, foreign, or made of words that the model has never met.
+///
+/// A language detector alone is wrong about a third of short English questions, so it is only asked
+/// when the words leave doubt.
+pub fn check(text: &str, vocabulary: &Vocabulary) -> Result<(), CannotJudge> {
+    let reading = Reading { expand_contractions: true, remove_stop_words: false };
+    let mut words: Vec<String> =
+        words(text, reading).take(MAX_PIECES).map(|(_, word)| word).collect();
+    if words.is_empty() {
+        return Err(CannotJudge::Empty);
+    }
+    words.retain(|word| word.chars().any(char::is_alphabetic));
+    let share = |count: usize| count as f32 / words.len().max(1) as f32;
+    // Every language has words of one or two letters that English has too.
+    let telling = |word: &&String| word.chars().count() > 2 || is_stop_word(word);
+    let known = share(words.iter().filter(telling).filter(|word| vocabulary.knows(word)).count());
+    let grammar = words.iter().filter(|word| word.len() > 1 && is_stop_word(word)).count();
+    let asks = words.first().is_some_and(|word| word.len() > 2 && is_stop_word(word));
+    if known > 0.0
+        && (known > 0.6
+            || grammar >= 2 && share(grammar) >= 0.25
+            || asks && known >= 0.33 && grammar >= 2)
+    {
+        return Ok(());
+    }
+    match whatlang::detect(&words.join(" ")) {
+        Some(guess) if guess.script() != Script::Latin => Err(CannotJudge::NotEnglish),
+        Some(guess) if guess.lang() == Lang::Eng && known >= 0.3 => Ok(()),
+        Some(guess) if guess.lang() != Lang::Eng && (known > 0.0 || guess.is_reliable()) => {
+            Err(CannotJudge::NotEnglish)
+        }
+        _ => Err(CannotJudge::UnknownWords),
+    }
+}

@@ -1,0 +1,15 @@
+//! Bytes in, data out. A shipped set and a person's own file go through the same readers.
+
+pub mod cifar;
+pub mod corpus;
+pub mod encoder;
+pub mod language;
+pub mod picture;
+pub mod split;
+mod store;
+pub mod table;
+pub mod terms;
+pub mod text;
+pub mod vocabulary;
+
+pub use store::{CATALOGUE, Store};

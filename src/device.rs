@@ -1,0 +1,42 @@
+//! Opening a device, and moving numbers to and from it.
+
+pub use burn::tensor::Device;
+use burn::tensor::{Int, Tensor, TensorData};
+
+use crate::spec::device::DeviceKind;
+use crate::{Error, Result};
+
+/// Opens a device. WebGPU can be opened once in a program.
+pub async fn open(kind: DeviceKind) -> Result<Device> {
+    match kind {
+        DeviceKind::Cpu => Ok(Device::flex()),
+        #[cfg(feature = "webgpu")]
+        DeviceKind::WebGpu => {
+            let opened = Device::wgpu_options().init_async().await;
+            opened.map_err(|error| Error::Device(error.to_string()))
+        }
+        #[cfg(not(feature = "webgpu"))]
+        DeviceKind::WebGpu => Err(Error::Device("this build lacks the feature `webgpu`".into())),
+    }
+}
+
+/// Uploads numbers, given row by row.
+pub fn floats<const D: usize>(values: Vec<f32>, shape: [usize; D], device: &Device) -> Tensor<D> {
+    Tensor::from_data(TensorData::new(values, shape), device)
+}
+
+/// Uploads indices or counts, given row by row.
+pub fn ints<const D: usize>(
+    values: Vec<i32>,
+    shape: [usize; D],
+    device: &Device,
+) -> Tensor<D, Int> {
+    Tensor::from_data(TensorData::new(values, shape), device)
+}
+
+/// Downloads a tensor, row by row. Every read is awaited, since a browser's GPU cannot block.
+pub async fn read<const D: usize>(tensor: Tensor<D>) -> Result<Vec<f32>> {
+    let data = tensor.into_data_async().await;
+    let data = data.map_err(|error| Error::Device(error.to_string()))?;
+    data.try_into_vec().map_err(|error| Error::Device(error.to_string()))
+}

@@ -1,0 +1,87 @@
+//! The question network: word vectors, recurrent layers, each unit's maximum over time, one logit.
+
+use burn::tensor::{Tensor, module::embedding};
+use rand::RngExt;
+
+use super::recurrent::{Layer, Recurrence};
+use super::{Pass, sequences::Lengths};
+use crate::device::floats;
+use crate::spec::Network;
+use crate::weights::{Init, Layout, Params};
+
+/// The table of word vectors, `[vocabulary, vector]`.
+pub const EMBEDDING: &str = "embedding.weight";
+/// The weights from the pooled state to the logit, `[1, features]`.
+pub const OUTPUT_WEIGHT: &str = "output.weight";
+/// The logit's bias, `[1]`.
+pub const OUTPUT_BIAS: &str = "output.bias";
+
+impl Network {
+    /// One layer in one direction: `cell`, `cell_reverse`, `cell2`, and so on.
+    pub fn layer(&self, depth: u32, reverse: bool) -> Layer {
+        let number = if depth == 0 { String::new() } else { (depth + 1).to_string() };
+        Layer {
+            name: format!("cell{number}{}", if reverse { "_reverse" } else { "" }),
+            recurrence: Recurrence { cell: self.cell, activation: self.activation, reverse },
+            batch_norm: self.batch_norm,
+        }
+    }
+
+    fn directions(&self) -> &'static [bool] {
+        if self.bidirectional { &[false, true] } else { &[false] }
+    }
+
+    /// Its tensors, for a vocabulary of this many pieces.
+    pub fn layout(&self, vocabulary: usize) -> Layout {
+        let width = self.width as usize;
+        let mut features = self.vector as usize;
+        let mut layout = Layout::default();
+        layout.add(EMBEDDING, &[vocabulary, features], Init::Uniform(0.1));
+        for depth in 0..self.layers {
+            for &reverse in self.directions() {
+                self.layer(depth, reverse).layout(&mut layout, features, width);
+            }
+            features = width * self.directions().len();
+        }
+        layout.add(OUTPUT_WEIGHT, &[1, features], Init::linear(features));
+        layout.add(OUTPUT_BIAS, &[1], Init::Constant(0.0));
+        layout
+    }
+
+    /// The questions' word vectors, `[time, batch, vector]`.
+    pub fn embed(params: &Params, questions: &[&[u32]], lengths: &Lengths) -> Tensor<3> {
+        embedding(params.get(EMBEDDING), lengths.indices(questions, params.device()))
+    }
+
+    /// One logit for each question. A question is the indices of its pieces, and is never empty.
+    pub fn forward(&self, params: &Params, questions: &[&[u32]], pass: &mut Pass) -> Tensor<1> {
+        let lengths = Lengths::of(questions);
+        let mut x = Self::embed(params, questions, &lengths);
+        for depth in 0..self.layers {
+            let input = self.drop_out(x, pass);
+            let read = |&reverse: &bool| {
+                let layer = self.layer(depth, reverse);
+                layer.forward(params, input.clone(), &lengths, pass).states
+            };
+            let mut states: Vec<_> = self.directions().iter().map(read).collect();
+            x = if states.len() == 1 { states.remove(0) } else { Tensor::cat(states, 2) };
+        }
+        // Padding is pushed far down, where it can never be the maximum.
+        let pooled = (x + lengths.marks(0.0, -1e30, params.device())).max_dim(0); // [1, batch, features]
+        let weighted = pooled.squeeze_dim::<2>(0) * params.get::<2>(OUTPUT_WEIGHT);
+        weighted.sum_dim(1).squeeze_dim::<1>(1) + params.get::<1>(OUTPUT_BIAS)
+    }
+
+    /// Hides features at random, the same ones at every step, and scales up the rest.
+    fn drop_out(&self, x: Tensor<3>, pass: &mut Pass) -> Tensor<3> {
+        let Some(rng) = pass.dropout.as_mut().filter(|_| self.dropout > 0.0) else {
+            return x;
+        };
+        let [_, batch, features] = x.dims();
+        let kept = 1.0 - self.dropout as f32;
+        let draw = |_| if rng.random::<f32>() < kept { 1.0 / kept } else { 0.0 };
+        let mask = (0..batch * features).map(draw).collect();
+        let device = x.device().without_autodiff();
+        x * floats(mask, [1, batch, features], &device)
+    }
+}

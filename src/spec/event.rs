@@ -1,0 +1,116 @@
+//! What the training loop reports. `run` is always an index into the experiment's runs.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// Measurements by name. Every value is finite.
+pub type Metrics = BTreeMap<String, f64>;
+
+/// Something that happened in an experiment.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs)]
+pub enum Event {
+    /// The runs are ready, and will take these numbers of steps.
+    Started { data: DataSummary, steps: Vec<u32> },
+    /// A run has taken one step for each of `losses`, the last of them being `step`.
+    Trained { run: usize, step: u32, losses: Vec<f32> },
+    /// A run was measured on validation data.
+    Validated { run: usize, step: u32, metrics: Metrics },
+    /// A run's insides were measured.
+    Inspected { run: usize, step: u32, inside: Inside },
+    /// A run has a new best model, as a safetensors file.
+    Improved {
+        run: usize,
+        step: u32,
+        #[serde(with = "serde_bytes")]
+        model: Vec<u8>,
+    },
+    /// A run is over.
+    Ended { run: usize, outcome: Outcome },
+}
+
+/// The data that an experiment really uses.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DataSummary {
+    /// `quora`, `classroom`, or a file's name.
+    pub name: String,
+    /// Rows to learn from.
+    pub training: usize,
+    /// Rows that choose the checkpoint and the threshold.
+    pub validation: usize,
+    /// Rows that are only reported on.
+    pub test: usize,
+}
+
+/// How a run ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    /// The run's name in the experiment.
+    pub name: String,
+    /// Steps taken.
+    pub steps: u32,
+    /// This run's own working time, without pauses, downloads or the other runs.
+    pub seconds: f64,
+    /// The part of `seconds` that went into training steps, not into measuring.
+    pub training_seconds: f64,
+    /// The best checkpoint's figures on the test rows. Empty after a divergence.
+    pub metrics: Metrics,
+    /// Why the run stopped early, if it did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub diverged: Option<Divergence>,
+}
+
+/// The ways in which training blows up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "kebab-case")]
+pub enum Divergence {
+    /// The loss or an output is infinite or NaN.
+    #[error("its numbers grew past what a computer can hold")]
+    Overflow,
+    /// The loss is finite, but hopeless.
+    #[error("its loss grew to over a thousand times that of a guess")]
+    Explosion,
+}
+
+/// A look inside the first recurrent layer, on a fixed sample of validation text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Inside {
+    /// For each unit, the steepest slope that its activation had on the sample.
+    pub slopes: Vec<f32>,
+    /// The candidate's values, φ(…).
+    pub activations: Histogram,
+    /// The candidate's input products, U x.
+    pub products: Histogram,
+    /// The same as the cell gets them: after batch norm, or with the bias added.
+    pub inputs: Histogram,
+    /// The size of the last state's gradient by the word vector 0, 1, 2… places back.
+    pub gradients: Vec<f32>,
+}
+
+impl Inside {
+    /// A unit is dead when its activation's slope stays below this, whatever the activation.
+    pub const DEAD_SLOPE: f32 = 0.01;
+
+    /// The share of units that pass next to no gradient.
+    pub fn dead_share(&self) -> f64 {
+        let dead = self.slopes.iter().filter(|&&s| s < Self::DEAD_SLOPE);
+        dead.count() as f64 / self.slopes.len() as f64
+    }
+}
+
+/// Where some values lie.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Histogram {
+    /// The centre of the first bin, which also takes everything below it.
+    pub low: f32,
+    /// The centre of the last bin, which also takes everything above it.
+    pub high: f32,
+    /// The share of the values in each bin.
+    pub shares: Vec<f32>,
+    /// The values' mean.
+    pub mean: f32,
+    /// The values' standard deviation.
+    pub deviation: f32,
+}

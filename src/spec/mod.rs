@@ -1,0 +1,18 @@
+//! Plain serialisable values: experiments, and the messages between the page and a worker.
+
+pub mod comparison;
+pub mod device;
+mod event;
+mod experiment;
+mod message;
+mod network;
+pub mod preset;
+mod question;
+mod resnet;
+
+pub use event::*;
+pub use experiment::*;
+pub use message::*;
+pub use network::*;
+pub use question::*;
+pub use resnet::*;

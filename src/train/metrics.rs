@@ -1,0 +1,66 @@
+//! Measuring a yes-or-no model by its logits.
+
+use rand::RngExt;
+
+use crate::random::stream;
+use crate::spec::Confusion;
+
+const RESAMPLES: usize = 400;
+
+/// σ(x), on the host.
+pub fn probability(logit: f32) -> f32 {
+    1.0 / (1.0 + (-logit).exp())
+}
+
+/// Each held-out row's logit and label.
+pub struct Answers(pub Vec<(f32, bool)>);
+
+impl Answers {
+    /// Right and wrong answers, when a logit of `threshold` or more is a yes.
+    pub fn confusion(&self, threshold: f32) -> Confusion {
+        Confusion::at(threshold, self.0.iter().copied())
+    }
+
+    /// The threshold with the best F1, half-way between the logits on either side of it.
+    pub fn best_threshold(&self) -> f32 {
+        let mut ranked = self.0.clone();
+        ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        let mut counts = self.confusion(f32::INFINITY);
+        let (mut best_f1, mut best) = (-1.0, 0.0);
+        for (index, &(logit, label)) in ranked.iter().enumerate() {
+            counts.caught += u32::from(label);
+            counts.missed -= u32::from(label);
+            counts.false_alarms += u32::from(!label);
+            let below = ranked.get(index + 1).map_or(logit - 1.0, |next| next.0);
+            if below < logit && counts.f1() > best_f1 {
+                (best_f1, best) = (counts.f1(), logit.midpoint(below));
+            }
+        }
+        best
+    }
+
+    /// What to add to every logit so that the mean score is the true share of yeses. Training rows
+    /// may hold more of them than the world does, and a model takes over that rate.
+    pub fn calibration(&self) -> f32 {
+        let yeses = self.0.iter().filter(|(_, label)| *label).count() as f32;
+        let (mut low, mut high) = (-30.0_f32, 30.0_f32);
+        for _ in 0..20 {
+            let shift = low.midpoint(high);
+            let expected: f32 = self.0.iter().map(|(logit, _)| probability(logit + shift)).sum();
+            *if expected > yeses { &mut high } else { &mut low } = shift;
+        }
+        low.midpoint(high)
+    }
+
+    /// Where 95% of F1s fall when the rows are redrawn with replacement (the bootstrap).
+    pub fn f1_interval(&self, threshold: f32) -> [f64; 2] {
+        let mut rng = stream(0, "bootstrap", 0);
+        let mut redraw = |_| {
+            let rows = self.0.iter().map(|_| self.0[rng.random_range(..self.0.len())]);
+            Confusion::at(threshold, rows).f1()
+        };
+        let mut f1s: Vec<f64> = (0..RESAMPLES).map(&mut redraw).collect();
+        f1s.sort_unstable_by(f64::total_cmp);
+        [f1s[RESAMPLES / 40], f1s[RESAMPLES - 1 - RESAMPLES / 40]]
+    }
+}
