@@ -1,0 +1,76 @@
+//! `#/questions`: score a question, train a model, and look inside either.
+
+mod ask;
+mod cell;
+mod explain;
+mod fairness;
+mod models;
+mod results;
+mod threshold;
+
+use lectern::spec::preset;
+use leptos::prelude::*;
+
+use crate::training::{self, RunLog, Trainer};
+use crate::widgets::{Axis, Chart, disclose};
+use models::Models;
+
+const PRESETS: [(&str, &str); 2] =
+    [("questions", "One model"), ("questions-six", "Race the paper's six")];
+
+/// What the parts of this lab share.
+#[derive(Clone, Copy)]
+struct Desk {
+    text: RwSignal<String>,
+    models: Models,
+    /// The person's threshold, in place of the model's own.
+    threshold: RwSignal<Option<f32>>,
+    trainer: Trainer,
+}
+
+pub fn lab() -> AnyView {
+    let models = Models::new();
+    let trainer =
+        Trainer::new(preset::questions(), move |milestone, log| models.follow(milestone, log));
+    let desk = Desk { text: RwSignal::default(), models, threshold: RwSignal::new(None), trainer };
+    Effect::watch(move || models.chosen(), move |_, _, _| desk.threshold.set(None), false);
+    view! {
+        <section>
+            <h1>"Is it really a question?"</h1>
+            <p class="lead">"A small neural network reads it word by word, here in your browser."</p>
+            {ask::view(desk)}
+            {disclose("Why this score?", move || explain::view(desk))}
+            {disclose("Where to draw the line", move || threshold::view(desk))}
+            {disclose("Is it fair to groups of people?", move || fairness::view(desk))}
+        </section>
+        <section>
+            <h2>"Teach one yourself"</h2>
+            <p class="lead">"It starts knowing nothing, reads labelled questions, and corrects itself after every batch."</p>
+            {training::presets(trainer, &PRESETS, true)}
+            {training::buttons(trainer)}
+            <div class="columns">
+                <Chart
+                    title="Loss"
+                    note="How wrong it is on the questions that it learns from. Lower is better."
+                    x=trainer.step_axis()
+                    y=Axis::covering("cross-entropy", 0.0, 0.7)
+                    series=trainer.series(RunLog::loss_curve)
+                />
+                <Chart
+                    title="Validation F1"
+                    note="How well it finds insincere questions that it has never seen. Higher is better."
+                    x=trainer.step_axis()
+                    y=Axis::covering("F1", 0.0, 0.7)
+                    series=trainer.series(|run| run.f1.clone())
+                />
+            </div>
+            {ask::echo(desk)}
+            {results::view(trainer)}
+            {training::settings(trainer)}
+            <p class="note">
+                "After Chernobaev, Skorynin and Surkova (2019), who compared recurrent networks on Quora's insincere questions."
+            </p>
+        </section>
+    }
+    .into_any()
+}

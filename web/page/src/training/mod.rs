@@ -1,0 +1,11 @@
+//! Training as every lab shows it: its state, buttons, curves and settings.
+
+mod buttons;
+mod log;
+mod settings;
+mod trainer;
+
+pub use buttons::buttons;
+pub use log::{Log, RunLog, label};
+pub use settings::{presets, settings};
+pub use trainer::{Milestone, Status, Trainer};

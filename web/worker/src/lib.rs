@@ -1,0 +1,90 @@
+//! Lectern's engine in a web worker. The protocol is in [`lectern::spec::Request`].
+
+mod service;
+mod site;
+mod training;
+
+use std::rc::Rc;
+
+use js_sys::{Array, Promise};
+use lectern::spec::{Job, Reply, WORKER, device::DeviceKind};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::{DedicatedWorkerGlobalScope, MessageChannel, MessageEvent};
+
+use service::Service;
+
+/// Opens the device, then serves requests for the life of the worker.
+pub fn start(kind: DeviceKind) {
+    std::panic::set_hook(Box::new(|panic| {
+        console_error_panic_hook::hook(panic);
+        die(panic.payload_as_str().unwrap_or("an internal error"));
+    }));
+    if log::set_logger(&FatalErrors).is_ok() {
+        log::set_max_level(log::LevelFilter::Error);
+    }
+    spawn_local(async move {
+        match lectern::device::open(kind).await {
+            Ok(device) => listen(Rc::new(Service::new(device))),
+            Err(error) => die(&error.to_string()),
+        }
+    });
+}
+
+fn listen(service: Rc<Service>) {
+    let receive = move |message: MessageEvent| {
+        let (job, request) =
+            serde_wasm_bindgen::from_value(message.data()).expect("a request from the page");
+        let service = service.clone();
+        spawn_local(async move {
+            let served = service.serve(job, request).await;
+            post(
+                job,
+                &served.map_or_else(|error| Reply::Failed(error.to_string()), |()| Reply::Done),
+            );
+        });
+    };
+    let receive = Closure::<dyn Fn(MessageEvent)>::new(receive).into_js_value();
+    scope().set_onmessage(Some(receive.unchecked_ref()));
+    post(WORKER, &Reply::Done);
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn post(job: Job, reply: &Reply) {
+    let reply = serde_wasm_bindgen::to_value(reply).expect("replies are plain data");
+    scope().post_message(&Array::of2(&job.into(), &reply)).expect("replies can be cloned");
+}
+
+/// Tells the page to trust nothing more from this worker.
+fn die(cause: &str) {
+    post(WORKER, &Reply::Failed(cause.into()));
+}
+
+/// Lets waiting messages in. The CPU device never really waits, so a loop on it has to call this.
+/// A timer would do too, but browsers slow timers down in hidden tabs.
+async fn breathe() {
+    let channel = MessageChannel::new().expect("workers have message channels");
+    let echo = Promise::new(&mut |resolve, _| channel.port1().set_onmessage(Some(&resolve)));
+    channel.port2().post_message(&JsValue::NULL).expect("null can be cloned");
+    let _ = JsFuture::from(echo).await;
+    channel.port1().close();
+}
+
+/// cubecl only logs a shader that failed to compile, and carries on with wrong numbers.
+struct FatalErrors;
+
+impl log::Log for FatalErrors {
+    fn enabled(&self, metadata: &log::Metadata) -> bool {
+        metadata.level() == log::Level::Error
+    }
+
+    fn log(&self, record: &log::Record) {
+        console_log::log(record);
+        die(record.args().to_string().lines().next().unwrap_or_default());
+    }
+
+    fn flush(&self) {}
+}
