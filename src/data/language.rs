@@ -11,9 +11,9 @@ use crate::spec::{CannotJudge, MAX_PIECES, Reading};
 /// A language detector alone is wrong about a third of short English questions, so it is only asked
 /// when the words leave doubt.
 pub fn check(text: &str, vocabulary: &Vocabulary) -> Result<(), CannotJudge> {
-    let reading = Reading { expand_contractions: true, remove_stop_words: false };
+    
     let mut words: Vec<String> =
-        words(text, reading).take(MAX_PIECES).map(|(_, word)| word).collect();
+        words(text, Reading::default()).take(MAX_PIECES).map(|(_, word)| word).collect();
     if words.is_empty() {
         return Err(CannotJudge::Empty);
     }

@@ -2,7 +2,9 @@
 
 use std::io::Cursor;
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader, Rgb, RgbImage, imageops};
+use image::{
+    DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Rgb, RgbImage, imageops,
+};
 
 use super::cifar::RECORD;
 use crate::spec::{MAX_PICTURE_BYTES, Picture, SIDE};
@@ -54,6 +56,10 @@ fn shrink(bytes: &[u8]) -> Result<RgbImage, PictureError> {
         return Err(PictureError::TooLarge);
     }
     let format = match image::guess_format(bytes) {
+        // The letters "BM" are all that marks a bitmap, and text can start with those too.
+        Ok(ImageFormat::Bmp) if !bytes.iter().take(18).any(|&byte| byte == 0) => {
+            return Err(PictureError::NotAPicture);
+        }
         Ok(format) if format.reading_enabled() => format,
         Ok(format) => return Err(PictureError::Format(format!("{format:?}").to_uppercase())),
         Err(_) if matches!(bytes.get(4..11), Some(b"ftyphei" | b"ftypmif")) => {

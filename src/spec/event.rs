@@ -70,7 +70,7 @@ pub enum Divergence {
     #[error("its numbers grew past what a computer can hold")]
     Overflow,
     /// The loss is finite, but hopeless.
-    #[error("its loss grew to over a thousand times that of a guess")]
+    #[error("its loss stayed over a thousand times that of a guess")]
     Explosion,
 }
 

@@ -65,13 +65,21 @@ impl Network {
 }
 
 /// The paper's two ways of preparing text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Reading {
     /// Reads "don't" as "do not".
     pub expand_contractions: bool,
     /// Drops words such as "the", "why" and "not".
     pub remove_stop_words: bool,
+}
+
+impl Default for Reading {
+    /// Contractions are spelt out in the part of Quora's data that holds the most insincere rows. A
+    /// model that kept the rest as they are would learn that "do not" is worse than "don't".
+    fn default() -> Self {
+        Self { expand_contractions: true, remove_stop_words: false }
+    }
 }
 
 /// A recurrent cell.

@@ -66,7 +66,7 @@ pub fn questions_six() -> Experiment {
     experiment.runs.push(RunSpec {
         name: "tf-idf".into(),
         model: Model::TfIdf,
-        training: Training { step: 0.05, clip: 0.0, ..training },
+        training: Training { step: 0.02, clip: 0.0, ..training },
     });
     experiment
 }
@@ -91,7 +91,7 @@ fn relu_vs_swish() -> Experiment {
 }
 
 fn dying_relu() -> Experiment {
-    race(twins(false), Training { step: 0.05, ..watched() })
+    race(twins(false), Training { optimiser: Optimiser::Momentum, step: 1.0, ..watched() })
 }
 
 fn two_by_two() -> Experiment {

@@ -12,8 +12,9 @@ use crate::device::read;
 use crate::spec::{Divergence, Event, Metrics, Outcome, RunSpec};
 use crate::weights::{Params, Weights};
 
-/// A loss this many times the first one will not come back.
-const HOPELESS: f32 = 1000.0;
+/// One batch can blow up by itself. A loss that stays this many times above the first one, for this
+/// many steps in a row, will not come back.
+const HOPELESS: (f32, u32) = (1000.0, 10);
 
 /// A model in training.
 pub struct Run {
@@ -27,6 +28,8 @@ pub struct Run {
     due: VecDeque<Chore>,
     best: Option<Checkpoint>,
     first_loss: Option<f32>,
+    /// Steps in a row with a hopeless loss.
+    hopeless: u32,
     /// Keeps slices of training, and of prediction, to the time asked for.
     paces: [Pace; 2],
     examples: usize,
@@ -87,6 +90,7 @@ impl Run {
             learner,
             best: None,
             first_loss: None,
+            hopeless: 0,
             paces: Default::default(),
             examples: 0,
             seconds: 0.0,
@@ -166,8 +170,12 @@ impl Run {
         self.seconds += seconds;
         self.training_seconds += seconds;
 
-        let limit = HOPELESS * *self.first_loss.get_or_insert(losses[0]);
-        let sound = losses.iter().take_while(|loss| loss.abs() <= limit).count();
+        let limit = HOPELESS.0 * *self.first_loss.get_or_insert(losses[0]);
+        let goes_on = |loss: &&f32| {
+            self.hopeless = if **loss > limit { self.hopeless + 1 } else { 0 };
+            loss.is_finite() && self.hopeless < HOPELESS.1
+        };
+        let sound = losses.iter().take_while(goes_on).count();
         let failed = losses.split_off(sound).first().copied();
         self.learner.step = before + sound as u32;
         events.push(Event::Trained { run: self.index, step: self.step(), losses });

@@ -28,8 +28,10 @@ pub async fn task(
     Ok(match spec.model {
         Model::Recurrent(network) => {
             let reader = Recurrent::new(network, &corpus, store).await?;
-            Box::new(Questions::new(reader, corpus, batch, seed))
+            Box::new(Questions::new(reader, corpus, batch, seed).await?)
         }
-        Model::TfIdf => Box::new(Questions::new(TfIdf::new(&corpus).await?, corpus, batch, seed)),
+        Model::TfIdf => {
+            Box::new(Questions::new(TfIdf::new(&corpus).await?, corpus, batch, seed).await?)
+        }
     })
 }

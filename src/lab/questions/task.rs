@@ -10,7 +10,7 @@ use super::{batches, reader::Reader};
 use crate::Result;
 use crate::data::corpus::{Corpus, Part};
 use crate::device::floats;
-use crate::model::{Pass, loss::binary_cross_entropy};
+use crate::model::{Pass, loss::binary_cross_entropy, question_net::OUTPUT_BIAS};
 use crate::random::stream;
 use crate::spec::{Inside, Metrics};
 use crate::train::{HeldOut, Task, metrics::Answers};
@@ -30,6 +30,8 @@ pub struct Questions<R: Reader> {
     corpus: Rc<Corpus>,
     batch: usize,
     seed: u32,
+    /// The log-odds of a training question being insincere.
+    prior: f32,
     parts: HashMap<Part, Encoded<R::Input>>,
     /// The part and batch of the step that was loaded last.
     current: (Part, usize),
@@ -45,8 +47,11 @@ impl From<HeldOut> for Part {
 }
 
 impl<R: Reader> Questions<R> {
-    pub fn new(reader: R, corpus: Rc<Corpus>, batch: usize, seed: u32) -> Self {
-        Self { reader, corpus, batch, seed, parts: HashMap::new(), current: (Part::Training(0), 0) }
+    pub async fn new(reader: R, corpus: Rc<Corpus>, batch: usize, seed: u32) -> Result<Self> {
+        let rows = corpus.rows(Part::Training(0)).await?;
+        let count = |label| rows.iter().filter(|row| row.insincere == label).count() as f32 + 1.0;
+        let (prior, current) = ((count(true) / count(false)).ln(), (Part::Training(0), 0));
+        Ok(Self { reader, corpus, batch, seed, prior, parts: HashMap::new(), current })
     }
 
     fn batches_by_shard(&self) -> impl Iterator<Item = usize> {
@@ -102,6 +107,8 @@ impl<R: Reader> Task for Questions<R> {
     fn start(&mut self, seed: u32) -> Weights {
         let mut weights = self.layout().draw(seed);
         self.reader.adjust(&mut weights);
+        // Otherwise the first steps would inflate the state, only to make up this constant.
+        weights.values_mut(OUTPUT_BIAS)[0] = self.prior;
         weights
     }
 

@@ -5,7 +5,8 @@ use lectern::spec::{DataSummary, Event, Experiment, Inside, Model, Outcome};
 
 use crate::widgets::{Pen, Series};
 
-/// About how many points a loss curve has. Each is the mean of its steps.
+/// About how many points a loss curve has. Each is the median of its steps, since an unbounded state
+/// can blow up on a single batch, and a mean would show nothing but that.
 const LOSS_POINTS: usize = 60;
 
 #[derive(Clone, Default)]
@@ -23,9 +24,10 @@ impl RunLog {
         // The first steps stand alone, so that the curve starts where the model does.
         let (mut points, mut done) = (Vec::new(), 0);
         while done < self.losses.len() {
-            let losses = &self.losses[done..self.losses.len().min(done + window.min(done.max(1)))];
+            let mut losses = self.losses[done..self.losses.len().min(done + window.min(done.max(1)))].to_vec();
+losses.sort_unstable_by(f32::total_cmp);
             done += losses.len();
-            points.push((done as f64, f64::from(losses.iter().sum::<f32>()) / losses.len() as f64));
+            points.push((done as f64, losses[losses.len() / 2].into()));
         }
         points
     }

@@ -8,6 +8,8 @@ pub struct Axis {
     /// The axis covers at least this, and grows to take in the data unless it is fixed.
     low: f64,
     high: f64,
+    /// The most that `high` may grow to. Values beyond it are drawn at the edge.
+    ceiling: f64,
     fixed: bool,
     logarithmic: bool,
 }
@@ -15,12 +17,17 @@ pub struct Axis {
 impl Axis {
     /// Covers this range, and whatever the data needs beyond it.
     pub fn covering(label: &'static str, low: f64, high: f64) -> Self {
-        Self { label, low, high, fixed: false, logarithmic: false }
+        Self { label, low, high, ceiling: f64::INFINITY, fixed: false, logarithmic: false }
     }
 
     /// Covers this range and no more.
     pub fn fixed(label: &'static str, low: f64, high: f64) -> Self {
         Self { fixed: true, ..Self::covering(label, low, high) }
+    }
+
+    /// An axis for losses, on which one wild batch cannot flatten the rest of the curve.
+    pub fn loss(guess: f64) -> Self {
+        Self { ceiling: 3.0 * guess, ..Self::covering("median cross-entropy", 0.0, guess) }
     }
 
     /// Gives each power of ten the same room.
@@ -40,14 +47,14 @@ impl Axis {
     pub fn fit(mut self, values: impl Iterator<Item = f64>) -> Self {
         for value in values.filter(|_| !self.fixed) {
             (self.low, self.high) =
-                (self.low.min(self.warp(value)), self.high.max(self.warp(value)));
+                (self.low.min(self.warp(value)), self.high.max(self.warp(value).min(self.ceiling)));
         }
         self
     }
 
     /// Where a value lies, from 0 to 100.
     pub fn place(self, value: f64) -> f64 {
-        100.0 * (self.warp(value) - self.low) / (self.high - self.low)
+        100.0 * ((self.warp(value) - self.low) / (self.high - self.low)).clamp(0.0, 1.0)
     }
 
     /// The value at a share of a linear axis's length.

@@ -1,12 +1,15 @@
 //! One-line formulas as MathML.
 
-use leptos::math::{math, mi, mn, mo, mspace};
+use leptos::math::{math, mi, mn, mo, mspace, msup};
 use leptos::prelude::*;
 
 /// Sets symbols that are parted by spaces. A line may break before each `=`.
 pub fn formula(text: &str) -> AnyView {
     let symbol = |symbol: &str| match symbol.trim_start_matches('−').chars().next() {
         Some(first) if first.is_ascii_digit() => mn().child(symbol.to_string()).into_any(),
+        Some(first) if symbol.ends_with('′') => {
+            msup().child((mi().child(first.to_string()), mo().child("′"))).into_any()
+        }
         Some(first) if first.is_alphabetic() => mi().child(symbol.to_string()).into_any(),
         _ => mo().attr("stretchy", "false").child(symbol.to_string()).into_any(),
     };

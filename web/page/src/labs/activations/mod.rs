@@ -45,7 +45,7 @@ pub fn lab() -> AnyView {
                     title="Loss"
                     note="How wrong each twin is on the questions that it learns from."
                     x=trainer.step_axis()
-                    y=Axis::covering("cross-entropy", 0.0, 0.7)
+                    y=Axis::loss(0.7)
                     series=trainer.series(RunLog::loss_curve)
                 />
             </div>

@@ -36,7 +36,7 @@ pub fn judgements(
 }
 
 fn verdict(judgement: &Judgement) -> &'static str {
-    if judgement.insincere() == Some(true) { "probably insincere" } else { "probably sincere" }
+    if judgement.insincere() == Some(true) { "flagged as insincere" } else { "taken as sincere" }
 }
 
 pub fn view(desk: Desk) -> AnyView {
@@ -61,7 +61,7 @@ pub fn view(desk: Desk) -> AnyView {
         let flagged = judgement.insincere() == Some(true);
         Some(view! {
             {bar(judgement.score.unwrap_or(0.0), Some(judgement.threshold), flagged)}
-            <p class="note">"The chance that Quora would label it insincere. The model draws the line at " {percent(judgement.threshold)} "."</p>
+            <p class="note">"The estimated chance that it is insincere. Questions are flagged from " {percent(judgement.threshold)} "."</p>
         })
     };
     let cut = move || {

@@ -1,0 +1,56 @@
+//! The engine against PyTorch and against its own plain definitions, on every device.
+//!
+//! `cargo test` runs these on the CPU, and with `--features webgpu` on the machine's GPU too.
+//! `wasm-pack test` runs them in a browser's worker, on WASM SIMD and on WebGPU.
+
+mod kernels;
+mod labs;
+mod pytorch;
+mod support;
+
+macro_rules! on_device {
+    ($device:ident, $kind:ident, $($module:ident :: $test:ident),*) => {
+        mod $device {$(
+            #[cfg(target_family = "wasm")]
+            #[wasm_bindgen_test::wasm_bindgen_test]
+            async fn $test() {
+                let device = crate::support::device(lectern::spec::device::DeviceKind::$kind).await;
+                crate::$module::$test(&device).await;
+            }
+
+            #[cfg(not(target_family = "wasm"))]
+            #[test]
+            fn $test() {
+                let device = crate::support::device(lectern::spec::device::DeviceKind::$kind);
+                futures::executor::block_on(async { crate::$module::$test(&device.await).await });
+            }
+        )*}
+    };
+}
+
+macro_rules! on_every_device {
+    ($($module:ident :: $test:ident,)*) => {
+        on_device!(cpu, Cpu, $($module::$test),*);
+        #[cfg(feature = "webgpu")]
+        on_device!(webgpu, WebGpu, $($module::$test),*);
+    };
+}
+
+#[cfg(target_family = "wasm")]
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_dedicated_worker);
+
+on_every_device!(
+    pytorch::every_cell_and_switch_matches_pytorch_in_outputs_and_gradients,
+    pytorch::training_steps_match_pytorch,
+    pytorch::activations_and_loss_match_pytorch_out_to_ten_thousand,
+    pytorch::resnets_match_pytorch,
+    pytorch::shipped_scorer_matches_pytorch,
+    kernels::fused_recurrence_matches_the_plain_one,
+    kernels::fused_recurrence_is_sound_out_to_ten_thousand,
+    kernels::fused_adam_matches_its_formula_and_spares_snapshots,
+    labs::a_score_ignores_its_batch_and_its_typography,
+    labs::a_race_trains_inspects_and_exports,
+    labs::a_diverging_run_stops_without_reporting_nan,
+    labs::an_explanation_adds_up,
+    labs::the_device_passes_its_check,
+);

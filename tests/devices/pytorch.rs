@@ -1,0 +1,160 @@
+//! The fixtures come from `tests/fixtures/make.py`.
+
+use std::collections::BTreeMap;
+
+use burn::tensor::Tensor;
+use lectern::device::{Device, floats, read};
+use lectern::lab::{questions::Scorer, resnet::Classifier};
+use lectern::model::{
+    Pass, activation::with_slope, loss::binary_cross_entropy, sequences::Lengths,
+};
+use lectern::random::stream;
+use lectern::spec::{Activation, DEPTHS, Network, Picture, Training};
+use lectern::train::Learner;
+use lectern::weights::{Params, Weights};
+
+use crate::support::{assert_close, store};
+
+const QUESTIONS: [&[u32]; 3] = [&[1, 2, 3, 4, 5], &[6], &[2, 2, 0]];
+
+fn fixture(part: &str) -> serde_json::Value {
+    serde_json::from_str::<serde_json::Value>(include_str!("../fixtures/pytorch.json")).unwrap()
+        [part]
+        .take()
+}
+
+fn numbers(name: &str) -> Vec<f32> {
+    serde_json::from_value(fixture("numbers")[name].take()).unwrap()
+}
+
+fn under(all: &Weights, prefix: &str) -> Weights {
+    let strip = |(name, data): (&String, &_)| {
+        Some((name.strip_prefix(prefix)?.to_string(), Clone::clone(data)))
+    };
+    Weights { tensors: all.tensors.iter().filter_map(strip).collect(), ..Weights::default() }
+}
+
+fn cases() -> Vec<(Network, Training, Weights)> {
+    let all = Weights::from_file(include_bytes!("../fixtures/networks.safetensors")).unwrap();
+    let specs: Vec<(Network, Training)> = serde_json::from_str(&all.metadata["cases"]).unwrap();
+    assert_eq!(specs.len(), 31);
+    (0..)
+        .zip(specs)
+        .map(|(index, (network, training))| (network, training, under(&all, &format!("{index}/"))))
+        .collect()
+}
+
+fn loss(network: &Network, params: &Params, pass: &mut Pass) -> Tensor<1> {
+    binary_cross_entropy(
+        network.forward(params, &QUESTIONS, pass),
+        floats(vec![1.0, 0.0, 1.0], [3], params.device()),
+    )
+}
+
+pub async fn every_cell_and_switch_matches_pytorch_in_outputs_and_gradients(device: &Device) {
+    for (network, _, case) in cases() {
+        let (start, grads) = (under(&case, "start/"), under(&case, "grad/"));
+        network.layout(7).check(&start).unwrap();
+        let params = Params::new(start, device);
+        for plain in [false, true] {
+            let what = format!("{network:?}, plain: {plain}");
+            let logits =
+                network.forward(&params, &QUESTIONS, &mut Pass { plain, ..Pass::default() });
+            assert_close(&read(logits).await.unwrap(), case.values("logits"), 1e-4, &what);
+
+            let lengths = Lengths::of(&QUESTIONS[..1]);
+            let x = Network::embed(&params, &QUESTIONS[..1], &lengths);
+            let trace = network.layer(0, false).forward(
+                &params,
+                x,
+                &lengths,
+                &mut Pass { plain, ..Pass::default() },
+            );
+            assert_close(&read(trace.states).await.unwrap(), case.values("states"), 1e-4, &what);
+
+            let names: Vec<String> = grads.tensors.keys().cloned().collect();
+            let tracked = params.tracking(&names);
+            let all =
+                loss(&network, &tracked, &mut Pass { plain, ..Pass::training(stream(0, "", 0)) })
+                    .backward();
+            for name in &names {
+                let grad = read(tracked.flat(name).grad(&all).unwrap()).await.unwrap();
+                assert_close(
+                    &grad,
+                    grads.values(name),
+                    1e-4,
+                    &format!("{what}, gradient of {name}"),
+                );
+            }
+        }
+    }
+}
+
+/// Covers the optimisers, clipping, the schedule and batch norm's running statistics.
+pub async fn training_steps_match_pytorch(device: &Device) {
+    for (network, training, case) in cases() {
+        let mut learner =
+            Learner::new(&network.layout(7), under(&case, "start/"), training, 0, device);
+        for _ in 0..3 {
+            learner.learn(3, |params, pass| loss(&network, params, pass));
+        }
+        let (found, expected) = (learner.params.read().await.unwrap(), under(&case, "end/"));
+        for name in expected.tensors.keys() {
+            assert_close(
+                found.values(name),
+                expected.values(name),
+                1e-4,
+                &format!("{network:?}, {training:?}, {name}"),
+            );
+        }
+    }
+}
+
+pub async fn activations_and_loss_match_pytorch_out_to_ten_thousand(device: &Device) {
+    let xs = numbers("x");
+    for activation in Activation::ALL {
+        let name: String = serde_json::from_value(serde_json::json!(activation)).unwrap();
+        let (values, slopes) =
+            with_slope(floats(xs.clone(), [xs.len()], device), |x| activation.apply(x));
+        assert_close(&read(values).await.unwrap(), &numbers(&name), 1e-4, &name);
+        assert_close(&read(slopes).await.unwrap(), &numbers(&format!("{name}'")), 1e-4, &name);
+    }
+    for (label, name) in [(0.0, "loss0"), (1.0, "loss1")] {
+        let (values, slopes) = (numbers(name), numbers(&format!("{name}'")));
+        for (index, &x) in xs.iter().enumerate() {
+            let loss = |x| binary_cross_entropy(x, floats(vec![label], [1], device));
+            let (value, slope) = with_slope(floats(vec![x], [1], device), loss);
+            let found = read(Tensor::cat(vec![value, slope], 0)).await.unwrap();
+            assert_close(&found, &[values[index], slopes[index]], 1e-4, &format!("{name} at {x}"));
+        }
+    }
+}
+
+pub async fn resnets_match_pytorch(device: &Device) {
+    let pixels: Vec<u8> =
+        (0..2 * 3072_u32).map(|i| ((i % 32) * 5 + (i / 32).pow(2) / 7) as u8).collect();
+    let pictures: Vec<_> = pixels
+        .chunks(3072)
+        .map(|planes| Picture { planes: planes.to_vec(), label: None })
+        .collect();
+    for depth in DEPTHS {
+        let classifier = Classifier::shipped(depth, &*store(), device).await.unwrap();
+        let logits: Vec<f32> = classifier
+            .classify(&pictures)
+            .await
+            .unwrap()
+            .into_iter()
+            .flat_map(|answer| answer.logits)
+            .collect();
+        let name = format!("resnet{depth}");
+        assert_close(&logits, &numbers(&name), 1e-3, &name);
+    }
+}
+
+pub async fn shipped_scorer_matches_pytorch(device: &Device) {
+    let known: BTreeMap<String, f32> = serde_json::from_value(fixture("scores")).unwrap();
+    let (texts, expected): (Vec<_>, Vec<_>) = known.into_iter().unzip();
+    let judgements = Scorer::shipped(&*store(), device).await.unwrap().judge(&texts).await.unwrap();
+    let scores: Vec<f32> = judgements.iter().map(|judgement| judgement.score.unwrap()).collect();
+    assert_close(&scores, &expected, 1e-4, "scores");
+}

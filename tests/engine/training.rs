@@ -1,0 +1,110 @@
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures::executor::block_on;
+use lectern::data::corpus::Corpus;
+use lectern::device::Device;
+use lectern::spec::{Confusion, Event, Experiment, Length, preset};
+use lectern::train::{Race, metrics::Answers};
+
+use crate::support::store;
+
+fn start(experiment: &Experiment) -> Race {
+    let corpus = Rc::new(block_on(Corpus::open(None, store())).unwrap());
+    block_on(lectern::lab::start(experiment, corpus, &*store(), &Device::flex())).unwrap()
+}
+
+fn short(name: &str) -> Experiment {
+    let mut experiment = preset::named(name).unwrap();
+    for run in &mut experiment.runs {
+        (run.training.length, run.training.validations) = (Length::Steps(15), 2);
+    }
+    experiment
+}
+
+/// One run's losses and final figures.
+fn history(
+    experiment: &Experiment,
+    index: usize,
+    advance: impl Fn(&mut Race) -> Vec<Event>,
+) -> Vec<f64> {
+    let (mut race, mut history) = (start(experiment), Vec::new());
+    while !race.is_over() {
+        for event in advance(&mut race) {
+            match event {
+                Event::Trained { run, losses, .. } if run == index => {
+                    history.extend(losses.into_iter().map(f64::from))
+                }
+                Event::Ended { run, outcome } if run == index => {
+                    history.extend(outcome.metrics.into_values())
+                }
+                _ => {}
+            }
+        }
+    }
+    assert_eq!(race.progress().share, 1.0);
+    history
+}
+
+fn in_long_slices(race: &mut Race) -> Vec<Event> {
+    block_on(race.advance(Duration::from_secs(1))).unwrap()
+}
+
+#[test]
+fn a_run_depends_on_its_seed_and_not_on_slices_or_rivals() {
+    let race = short("questions-six");
+    let alone = Experiment { runs: vec![race.runs[5].clone()], ..race.clone() };
+    let expected = history(&alone, 0, in_long_slices);
+    assert!(expected.len() > 15);
+    assert_eq!(history(&race, 5, in_long_slices), expected);
+    assert_eq!(history(&alone, 0, |race| block_on(race.step()).unwrap()), expected);
+    assert_ne!(history(&Experiment { seed: 2, ..alone }, 0, in_long_slices), expected);
+}
+
+#[test]
+fn step_takes_one_step_in_every_run() {
+    let mut race = start(&short("relu-vs-swish"));
+    for expected in 1..=3 {
+        let trained = |event| {
+            if let Event::Trained { run, step, .. } = event { Some((run, step)) } else { None }
+        };
+        let steps: Vec<_> =
+            block_on(race.step()).unwrap().into_iter().filter_map(trained).collect();
+        assert_eq!(steps, [(0, expected), (1, expected)]);
+    }
+}
+
+#[test]
+fn pretrained_vectors_are_ahead_after_a_few_steps() {
+    let last_loss = |name| history(&short(name), 0, in_long_slices)[10..15].iter().sum::<f64>();
+    assert!(last_loss("questions-pretrained") < last_loss("questions"));
+}
+
+#[test]
+fn the_threshold_has_the_best_f1_and_never_splits_a_tie() {
+    let answers = Answers(vec![
+        (3.0, true),
+        (2.0, false),
+        (1.0, true),
+        (1.0, true),
+        (0.0, false),
+        (0.0, false),
+        (0.0, false),
+    ]);
+    assert_eq!(answers.best_threshold(), 0.5);
+    let counts = answers.confusion(0.5);
+    assert_eq!(counts, Confusion { caught: 3, false_alarms: 1, missed: 0, passed: 3 });
+    assert_eq!([counts.precision(), counts.recall(), counts.f1()], [0.75, 1.0, 6.0 / 7.0]);
+    assert_eq!(answers.confusion(9.0).precision(), 0.0);
+}
+
+#[test]
+fn the_bootstrap_interval_has_the_width_that_theory_gives() {
+    // With 300 caught, 200 false alarms and 200 missed, F1 is 0.6 with a standard error of 0.0183.
+    let kinds =
+        [(300, (1.0, true)), (200, (1.0, false)), (200, (-1.0, true)), (7000, (-1.0, false))];
+    let [low, high] =
+        Answers(kinds.into_iter().flat_map(|(count, row)| vec![row; count]).collect())
+            .f1_interval(0.0);
+    assert!((low - 0.564).abs() < 0.008 && (high - 0.636).abs() < 0.008, "{low} to {high}");
+}
