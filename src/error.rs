@@ -46,6 +46,9 @@ pub enum Error {
         /// What the store said.
         cause: String,
     },
+    /// A worker was started anew, and no longer has a model that it was given.
+    #[error("That model was lost when the engine stopped. Train or load it again.")]
+    Lost,
     /// The device failed, or is not there.
     #[error("The device failed: {0}. Switch to the CPU.")]
     Device(String),

@@ -1,7 +1,8 @@
 //! CIFAR-10's binary form (Krizhevsky, 2009): records of a label byte and three colour planes.
 
 use super::picture::PictureError;
-use super::store::Store;
+use super::store::{Store, failure};
+pub use crate::spec::TEST_SHARD;
 use crate::spec::{CLASSES, Picture, SIDE};
 use crate::{Error, Result};
 
@@ -28,8 +29,20 @@ pub fn test_shard_path(shard: usize) -> String {
     format!("data/shards/cifar10/test-{shard}.bin")
 }
 
-/// One shard of the test set.
-pub async fn test_shard(store: &dyn Store, shard: usize) -> Result<Vec<Picture>> {
-    let path = test_shard_path(shard);
-    read(&path, &store.read(&path).await?)
+/// Test images by their numbers, which are in rising order.
+pub async fn test_images(store: &dyn Store, numbers: &[usize]) -> Result<Vec<Picture>> {
+    let mut pictures = Vec::new();
+    for together in numbers.chunk_by(|a, b| a / TEST_SHARD == b / TEST_SHARD) {
+        let path = test_shard_path(together[0] / TEST_SHARD);
+        let shard = read(&path, &store.read(&path).await?)?;
+        for number in together {
+            pictures.push(
+                shard
+                    .get(number % TEST_SHARD)
+                    .ok_or_else(|| failure(&path, "it is cut short"))?
+                    .clone(),
+            );
+        }
+    }
+    Ok(pictures)
 }

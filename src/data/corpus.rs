@@ -5,34 +5,18 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::split::Split;
 use super::store::{Store, failure};
 use super::table::{self, Row, Table};
 use super::vocabulary::Vocabulary;
+use super::{Part, split::Split};
 use crate::spec::{DataSet, DataSummary, QuestionShards};
 use crate::{Error, Result};
 
 const CLASSROOM: &[u8] = include_bytes!("../../static/data/classroom-questions.csv");
 const VOCABULARY: &str = "data/shards/quora/vocabulary.txt";
 
-/// A piece of a question set that is loaded as one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
-pub enum Part {
-    Training(usize),
-    Validation,
-    Test,
-}
-
-impl Part {
-    fn path(self) -> String {
-        let name = match self {
-            Self::Training(shard) => format!("training-{shard}"),
-            Self::Validation => "validation".into(),
-            Self::Test => "test".into(),
-        };
-        format!("data/shards/quora/{name}.csv")
-    }
+fn path(part: Part) -> String {
+    format!("data/shards/quora/{}.csv", part.name())
 }
 
 /// A question set.
@@ -54,7 +38,7 @@ impl Corpus {
             Some(DataSet::Quora) => {
                 Some(store.catalogue().await?.quora.ok_or(Error::NotInstalled("quora"))?)
             }
-            None => store.catalogue().await?.quora,
+            _ => store.catalogue().await?.quora,
         };
         let Some(shards) = quora else {
             return Self::from_file("classroom", CLASSROOM, store);
@@ -82,17 +66,15 @@ impl Corpus {
     /// The files, by path in the store, from which [`Self::open`] gets Quora's split back.
     pub fn files(split: Split) -> impl Iterator<Item = (String, Vec<u8>)> {
         let (vocabulary, parts) = into_parts(split);
-        let tables = parts.map(|(part, rows)| (part.path(), table::write(&rows)));
+        let tables = parts.map(|(part, rows)| (path(part), table::write(&rows)));
         tables.chain([(VOCABULARY.into(), vocabulary.to_lines().into_bytes())])
     }
 
     /// Asks the store for every missing part, in the order in which training wants them.
     pub fn prefetch(&self) {
-        let later = (1..self.shards.training.len()).map(Part::Training);
-        let parts =
-            [Part::Training(0), Part::Validation].into_iter().chain(later).chain([Part::Test]);
+        let parts = Part::in_order(self.shards.training.len());
         let missing = parts.filter(|part| !self.loaded.borrow().contains_key(part));
-        self.store.prefetch(missing.map(Part::path).collect());
+        self.store.prefetch(missing.map(path).collect());
     }
 
     /// One part's rows.
@@ -100,7 +82,7 @@ impl Corpus {
         if let Some(rows) = self.loaded.borrow().get(&part) {
             return Ok(rows.clone());
         }
-        let path = part.path();
+        let path = path(part);
         let rows: Rc<[Row]> = Table::read(&path, &self.store.read(&path).await?)?.rows()?.into();
         let expected = match part {
             Part::Training(shard) => self.shards.training[shard],

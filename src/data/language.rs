@@ -11,7 +11,6 @@ use crate::spec::{CannotJudge, MAX_PIECES, Reading};
 /// A language detector alone is wrong about a third of short English questions, so it is only asked
 /// when the words leave doubt.
 pub fn check(text: &str, vocabulary: &Vocabulary) -> Result<(), CannotJudge> {
-    
     let mut words: Vec<String> =
         words(text, Reading::default()).take(MAX_PIECES).map(|(_, word)| word).collect();
     if words.is_empty() {

@@ -47,8 +47,7 @@ impl From<ImageError> for PictureError {
 /// Takes the square at the centre, averages it down, turns it upright, and puts white behind it.
 pub fn read(name: &str, bytes: &[u8]) -> Result<Picture> {
     let small = shrink(bytes).map_err(|error| Error::Picture(name.into(), error))?;
-    let planes = (0..3).flat_map(|colour| small.pixels().map(move |pixel| pixel[colour])).collect();
-    Ok(Picture { planes, label: None })
+    Ok(Picture::from_fn(None, |colour, x, y| small.get_pixel(x as u32, y as u32)[colour]))
 }
 
 fn shrink(bytes: &[u8]) -> Result<RgbImage, PictureError> {

@@ -82,8 +82,8 @@ impl Split {
 
     fn new(mut rows: Vec<Row>, validation: Vec<Row>, test: Vec<Row>) -> Self {
         // Contractions are counted as they stand, so that the vocabulary serves every way of reading.
-let as_typed = Reading { expand_contractions: false, ..Reading::default() };
-let words = rows.iter().flat_map(|row| words(&row.text, as_typed));
+        let as_typed = Reading { expand_contractions: false, ..Reading::default() };
+        let words = rows.iter().flat_map(|row| words(&row.text, as_typed));
         let vocabulary = Vocabulary::learn(words.map(|(_, word)| word));
         rows.shuffle(&mut stream(0, "shards", 0));
         let (shards, mut rows) = (rows.len().div_ceil(SHARD_ROWS), rows.into_iter());

@@ -6,7 +6,7 @@ use crate::Result;
 use crate::device::{floats, read};
 use crate::model::activation::{swish, with_slope};
 use crate::model::{Pass, sequences::Lengths};
-use crate::spec::{Activation, Curve, Histogram, Inside, Network};
+use crate::spec::{Activation, Curve, Histogram, Inside, Network, Units};
 use crate::weights::Params;
 
 /// The sample is this many stretches of running text, each of this many pieces.
@@ -54,18 +54,15 @@ pub async fn inspect(
     };
     let (activations, slopes) =
         with_slope(candidate(trace.sums), |sums| network.activation.apply(sums));
-    let inside = Inside {
+    let units = Units {
         slopes: read(slopes.abs().max_dim(0)).await?,
         activations: histogram(&read(activations).await?, -1.0, 3.0),
         products: histogram(&read(candidate(trace.products)).await?, -4.0, 4.0),
         inputs: histogram(&read(candidate(trace.inputs)).await?, -4.0, 4.0),
-        gradients,
     };
-    let spreads =
-        [inside.activations.deviation, inside.products.deviation, inside.inputs.deviation];
-    let finite =
-        inside.slopes.iter().chain(&inside.gradients).chain(&spreads).all(|x| x.is_finite());
-    Ok(finite.then_some(inside))
+    let spreads = [units.activations.deviation, units.products.deviation, units.inputs.deviation];
+    let finite = units.slopes.iter().chain(&gradients).chain(&spreads).all(|x| x.is_finite());
+    Ok(finite.then_some(Inside { gradients, units: Some(units) }))
 }
 
 fn histogram(values: &[f32], low: f32, high: f32) -> Histogram {

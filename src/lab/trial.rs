@@ -73,17 +73,18 @@ pub async fn check(device: &Device) -> Result<()> {
     Err(Error::Device(format!("it computed {found:?} where the answer is {known:?}")))
 }
 
-/// The best of a few timings, in milliseconds. The first call only warms up, and slow work is timed once.
-pub async fn time<T>(mut work: impl AsyncFnMut() -> Result<T>) -> Result<f64> {
-    work().await?;
+/// The work's result, and the best of a few timings in milliseconds. The first call only warms up, and
+/// slow work is timed once.
+pub async fn time<T>(mut work: impl AsyncFnMut() -> Result<T>) -> Result<(T, f64)> {
+    let result = work().await?;
     let (begun, mut best) = (Instant::now(), f64::INFINITY);
     for _ in 0..5 {
         let clock = Instant::now();
         work().await?;
         best = best.min(clock.elapsed().as_secs_f64() * 1000.0);
-        if begun.elapsed().as_millis() > 200 {
+        if begun.elapsed().as_millis() > 100 {
             break;
         }
     }
-    Ok(best)
+    Ok((result, best))
 }

@@ -1,6 +1,7 @@
 //! Batch normalisation (Ioffe and Szegedy, 2015): y = γ (x − μ) / √(σ² + ε) + β.
 
 use burn::tensor::Tensor;
+use burn::tensor::module::{batch_norm, batch_norm_train};
 
 use super::{Pass, sequences::Lengths};
 use crate::weights::{Init, Layout, Params, Weights};
@@ -45,12 +46,12 @@ impl BatchNorm {
             let centred = x - batch_mean.clone();
             let batch_variance = share.matmul(centred.clone().square());
 
-            let unbiased = batch_variance.clone() * (count / (count - 1.0).max(1.0));
-            for (name, measured) in [(mean, batch_mean), (variance, unbiased)] {
-                let running =
-                    row(&name) * (1.0 - MOMENTUM) + measured.without_autodiff() * MOMENTUM;
-                pass.statistics.push((name, running.squeeze_dim(0)));
-            }
+            self.remember(
+                params,
+                [batch_mean.squeeze_dim(0), batch_variance.clone().squeeze_dim(0)],
+                count,
+                pass,
+            );
             (centred, batch_variance)
         } else {
             (x - row(&mean), row(&variance))
@@ -58,9 +59,47 @@ impl BatchNorm {
         centred * (row(&gamma) / (spread + EPSILON).sqrt()) + row(&beta)
     }
 
-    /// Once training is over, the layer is only y = scale x + shift. Gives both, for each feature.
-    pub fn frozen(&self, weights: &Weights) -> (Vec<f32>, Vec<f32>) {
-        let [gamma, beta, mean, variance] = self.names().map(|name| weights.values(&name));
+    /// Normalises `[batch, channels, height, width]`. In training, μ and σ² come from all of a channel's pixels.
+    pub fn forward_maps(&self, params: &Params, x: Tensor<4>, pass: &mut Pass) -> Tensor<4> {
+        let [gamma, beta, mean, variance] = self.names().map(|name| params.get::<1>(&name));
+        if !pass.training {
+            return batch_norm(x, gamma, beta, mean, variance, EPSILON.into());
+        }
+        let [batch, _, height, width] = x.dims();
+        let measured = batch_norm_train(x, gamma, beta, EPSILON.into());
+        self.remember(
+            params,
+            [measured.mean, measured.variance],
+            (batch * height * width) as f32,
+            pass,
+        );
+        measured.output
+    }
+
+    /// Moves the running statistics towards a batch's, which were measured on `count` values each.
+    fn remember(
+        &self,
+        params: &Params,
+        [mean, variance]: [Tensor<1>; 2],
+        count: f32,
+        pass: &mut Pass,
+    ) {
+        let [_, _, running_mean, running_variance] = self.names();
+        let unbiased = count / (count - 1.0).max(1.0);
+        for (name, measured, share) in
+            [(running_mean, mean, MOMENTUM), (running_variance, variance, MOMENTUM * unbiased)]
+        {
+            let running =
+                params.get::<1>(&name) * (1.0 - MOMENTUM) + measured.without_autodiff() * share;
+            pass.statistics.push((name, running));
+        }
+    }
+
+    /// Once training is over, the layer is only y = scale x + shift. Takes its tensors out of the
+    /// weights, and gives those two numbers for each feature.
+    pub fn remove(&self, weights: &mut Weights) -> (Vec<f32>, Vec<f32>) {
+        let [gamma, beta, mean, variance] = self.names().map(|name| weights.values(&name).to_vec());
+        self.names().iter().for_each(|name| drop(weights.tensors.remove(name)));
         (0..gamma.len())
             .map(|i| {
                 let scale = gamma[i] / (variance[i] + EPSILON).sqrt();

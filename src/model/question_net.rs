@@ -1,11 +1,10 @@
 //! The question network: word vectors, recurrent layers, each unit's maximum over time, one logit.
 
 use burn::tensor::{Tensor, module::embedding};
-use rand::RngExt;
 
 use super::recurrent::{Layer, Recurrence};
 use super::{Pass, sequences::Lengths};
-use crate::device::floats;
+
 use crate::spec::Network;
 use crate::weights::{Init, Layout, Params};
 
@@ -58,7 +57,8 @@ impl Network {
         let lengths = Lengths::of(questions);
         let mut x = Self::embed(params, questions, &lengths);
         for depth in 0..self.layers {
-            let input = self.drop_out(x, pass);
+            let one_mask_for_all_steps = [1, questions.len(), x.dims()[2]];
+            let input = pass.drop_out(x, one_mask_for_all_steps, self.dropout);
             let read = |&reverse: &bool| {
                 let layer = self.layer(depth, reverse);
                 layer.forward(params, input.clone(), &lengths, pass).states
@@ -70,18 +70,5 @@ impl Network {
         let pooled = (x + lengths.marks(0.0, -1e30, params.device())).max_dim(0); // [1, batch, features]
         let weighted = pooled.squeeze_dim::<2>(0) * params.get::<2>(OUTPUT_WEIGHT);
         weighted.sum_dim(1).squeeze_dim::<1>(1) + params.get::<1>(OUTPUT_BIAS)
-    }
-
-    /// Hides features at random, the same ones at every step, and scales up the rest.
-    fn drop_out(&self, x: Tensor<3>, pass: &mut Pass) -> Tensor<3> {
-        let Some(rng) = pass.dropout.as_mut().filter(|_| self.dropout > 0.0) else {
-            return x;
-        };
-        let [_, batch, features] = x.dims();
-        let kept = 1.0 - self.dropout as f32;
-        let draw = |_| if rng.random::<f32>() < kept { 1.0 / kept } else { 0.0 };
-        let mask = (0..batch * features).map(draw).collect();
-        let device = x.device().without_autodiff();
-        x * floats(mask, [1, batch, features], &device)
     }
 }

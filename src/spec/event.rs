@@ -34,7 +34,7 @@ pub enum Event {
 /// The data that an experiment really uses.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DataSummary {
-    /// `quora`, `classroom`, or a file's name.
+    /// A [`DataSet`](super::DataSet) as a spec names it, or a file's name.
     pub name: String,
     /// Rows to learn from.
     pub training: usize,
@@ -74,9 +74,19 @@ pub enum Divergence {
     Explosion,
 }
 
-/// A look inside the first recurrent layer, on a fixed sample of validation text.
+/// A look inside a network, on a fixed sample of validation data.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Inside {
+    /// In a recurrent layer, the size of the last state's gradient by the word vector 0, 1, 2… places
+    /// back. In a ResNet, that of the loss's gradient by each convolution's weights, from the first.
+    pub gradients: Vec<f32>,
+    /// What the first recurrent layer's units do.
+    pub units: Option<Units>,
+}
+
+/// The candidates of a recurrent layer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Units {
     /// For each unit, the steepest slope that its activation had on the sample.
     pub slopes: Vec<f32>,
     /// The candidate's values, φ(…).
@@ -85,11 +95,9 @@ pub struct Inside {
     pub products: Histogram,
     /// The same as the cell gets them: after batch norm, or with the bias added.
     pub inputs: Histogram,
-    /// The size of the last state's gradient by the word vector 0, 1, 2… places back.
-    pub gradients: Vec<f32>,
 }
 
-impl Inside {
+impl Units {
     /// A unit is dead when its activation's slope stays below this, whatever the activation.
     pub const DEAD_SLOPE: f32 = 0.01;
 

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::Network;
+use super::{Network, SmallNet};
 
 /// One or more runs that race on the same data.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,7 +13,7 @@ pub struct Experiment {
     /// Decides the starting weights, the order of the batches and the dropout masks.
     #[serde(default)]
     pub seed: u32,
-    /// What to learn from. Without it: Quora where that is installed, else the classroom set.
+    /// What to learn from. Without it: the public set where that is installed, else the built-in one.
     #[serde(default)]
     pub data: Option<DataSet>,
     /// The runs, in the order of their curves.
@@ -28,6 +28,40 @@ pub enum DataSet {
     Quora,
     /// Built-in mild questions, model-written and model-labelled.
     Classroom,
+    /// Real photos, from CIFAR-10's first training batch.
+    Cifar10,
+    /// Built-in drawn shapes.
+    Shapes,
+}
+
+impl DataSet {
+    /// The name that people know.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Quora => "Quora's data",
+            Self::Classroom => "Classroom questions",
+            Self::Cifar10 => "CIFAR-10",
+            Self::Shapes => "Drawn shapes",
+        }
+    }
+}
+
+/// What a model learns about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Subject {
+    Questions,
+    Pictures,
+}
+
+impl Subject {
+    /// Its public data set, and its built-in one.
+    pub fn sets(self) -> [DataSet; 2] {
+        match self {
+            Self::Questions => [DataSet::Quora, DataSet::Classroom],
+            Self::Pictures => [DataSet::Cifar10, DataSet::Shapes],
+        }
+    }
 }
 
 /// One model, and how to train it.
@@ -51,6 +85,36 @@ pub enum Model {
     Recurrent(Network),
     /// Logistic regression on the TF-IDF of words and word pairs: the baseline to beat.
     TfIdf,
+    /// A small convolutional network, with or without shortcuts.
+    Resnet(SmallNet),
+}
+
+impl Model {
+    /// What it learns about.
+    pub fn subject(&self) -> Subject {
+        match self {
+            Self::Recurrent(_) | Self::TfIdf => Subject::Questions,
+            Self::Resnet(_) => Subject::Pictures,
+        }
+    }
+}
+
+impl std::fmt::Display for Model {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::TfIdf => write!(f, "TF-IDF baseline"),
+            Self::Recurrent(network) => {
+                let norm = if network.batch_norm { ", batch norm" } else { "" };
+                write!(f, "{}, {}{norm}", network.cell.label(), network.activation.label())
+            }
+            Self::Resnet(net) => write!(
+                f,
+                "{}, {} layers",
+                if net.residual { "Residual" } else { "Plain" },
+                net.depth()
+            ),
+        }
+    }
 }
 
 /// The settings of the training loop.
@@ -153,6 +217,8 @@ impl Limit {
     pub const VECTOR: Self = Self("vector", 1.0..=256.0);
     pub const WIDTH: Self = Self("width", 1.0..=256.0);
     pub const LAYERS: Self = Self("layers", 1.0..=3.0);
+    pub const BLOCKS: Self = Self("blocks", 1.0..=18.0);
+    pub const CHANNELS: Self = Self("width", 2.0..=32.0);
     pub const DROPOUT: Self = Self("dropout", 0.0..=0.9);
 }
 
@@ -191,9 +257,20 @@ pub enum SpecError {
         size = Network::PRETRAINED_SIZE
     )]
     PretrainedSize,
+    /// A small ResNet's shortcuts could not be built.
+    #[error("A ResNet's “width” must be even, and its “stride” 1, 2 or 4.")]
+    Uneven,
+    /// Runs race on the same data.
+    #[error("The runs and their data must all be about questions, or all about pictures.")]
+    Mixed,
 }
 
 impl Experiment {
+    /// What its runs learn about.
+    pub fn subject(&self) -> Subject {
+        self.runs.first().map_or(Subject::Questions, |run| run.model.subject())
+    }
+
     /// Checks every setting. The engine refuses an experiment that fails this.
     pub fn validate(&self) -> Result<(), SpecError> {
         Limit::RUNS.check(self.runs.len() as f64)?;
@@ -201,8 +278,16 @@ impl Experiment {
             if self.runs[..index].iter().any(|other| other.name == run.name) {
                 return Err(SpecError::SameName(run.name.clone()));
             }
-            if let Model::Recurrent(network) = run.model {
-                network.validate()?;
+            let subject = run.model.subject();
+            if subject != self.subject()
+                || self.data.is_some_and(|set| !subject.sets().contains(&set))
+            {
+                return Err(SpecError::Mixed);
+            }
+            match run.model {
+                Model::Recurrent(network) => network.validate()?,
+                Model::Resnet(net) => net.validate()?,
+                Model::TfIdf => {}
             }
             run.training.validate()?;
         }

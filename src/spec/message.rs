@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::device::Work;
 use super::{Activation, Classification, DataSet, Event, Experiment, Explanation};
-use super::{Judgement, Picture, Survey};
+use super::{Facts, Judgement, Look, Picture, Setup, Survey};
 
 /// Ties replies to their request.
 pub type Job = u32;
@@ -32,14 +32,12 @@ pub enum Request {
     Time(Work),
     /// Replies [`Reply::Catalogue`].
     Catalogue,
-    /// Keep a trained model for scoring, in place of any with this id.
+    /// Keep a trained model's file for scoring, or free it.
     Keep {
         model: ModelId,
         #[serde(with = "serde_bytes")]
-        file: Vec<u8>,
+        file: Option<Vec<u8>>,
     },
-    /// Free a kept model.
-    Forget(ModelId),
     /// Replies [`Reply::Judged`].
     Score { model: ModelId, texts: Vec<String> },
     /// Replies [`Reply::Explained`]. Without a unit, the one whose state moves most is shown.
@@ -54,16 +52,28 @@ pub enum Request {
     Train(Experiment),
     /// Steer the training of another job.
     Steer(Job, Command),
-    /// One shard of CIFAR-10's test images. Replies [`Reply::Pictures`].
-    TestImages { shard: usize },
+    /// CIFAR-10's test images of these numbers, in rising order. Replies [`Reply::Pictures`].
+    TestImages(Vec<usize>),
     /// Crop and shrink a picture file. Replies [`Reply::Pictures`].
     Decode {
         name: String,
         #[serde(with = "serde_bytes")]
         file: Vec<u8>,
     },
-    /// Replies [`Reply::Classified`].
-    Classify { depth: u32, picture: Picture },
+    /// Turn any checkpoint of a ResNet into safetensors. Replies [`Reply::Imported`].
+    Import(#[serde(with = "serde_bytes")] Vec<u8>),
+    /// Keep a ResNet's safetensors file as [`NetworkId::Own`](super::NetworkId::Own), or free it.
+    Own {
+        id: u32,
+        #[serde(with = "serde_bytes")]
+        file: Option<Vec<u8>>,
+    },
+    /// Time one picture, once the network is warm. Replies [`Reply::Classified`].
+    Classify { setup: Setup, picture: Picture },
+    /// Replies [`Reply::Looked`], with the maps of the block that is `open`.
+    Look { setup: Setup, picture: Picture, open: Option<usize> },
+    /// Classify one shard of the test images. Replies [`Reply::Guesses`].
+    Evaluate { setup: Setup, shard: usize },
 }
 
 /// The training buttons.
@@ -96,10 +106,15 @@ pub enum Reply {
     /// Training has obeyed a pause or finished a single step.
     Waiting,
     Pictures(Vec<Picture>),
+    Imported(#[serde(with = "serde_bytes")] Vec<u8>),
     Classified {
+        facts: Facts,
         answer: Classification,
         ms: f64,
     },
+    Looked(Look),
+    /// Each image's class, and the network's guess.
+    Guesses(Vec<(usize, usize)>),
     Done,
     Failed(String),
 }
@@ -115,11 +130,14 @@ pub struct Progress {
 
 /// The public data sets that are installed, and their shards.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Catalogue {
     /// Quora's questions.
     pub quora: Option<QuestionShards>,
-    /// The number of images in each shard of CIFAR-10's test set.
-    pub cifar10: Option<Vec<usize>>,
+    /// CIFAR-10's first training batch and its test batch.
+    pub cifar10: bool,
+    /// The [`PUBLISHED`](super::PUBLISHED) networks.
+    pub published: bool,
 }
 
 /// The sizes of a question set's parts, in rows.

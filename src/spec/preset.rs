@@ -1,18 +1,23 @@
 //! Ready-made experiments, by name.
 
-use super::{Activation, Cell, Controller, Experiment, Length, Model, Network, RunSpec, Training};
+use super::{
+    Activation, Cell, Controller, Experiment, Length, Model, Network, Optimiser, RunSpec, SmallNet,
+    Training,
+};
 
 /// A preset's name, what it shows, and the experiment.
 pub type Preset = (&'static str, &'static str, fn() -> Experiment);
 
 /// Every preset.
-pub const ALL: [Preset; 6] = [
+pub const ALL: [Preset; 8] = [
     ("questions", "a Light GRU with swish", questions),
     ("questions-pretrained", "the same, from pretrained word vectors", questions_pretrained),
     ("questions-six", "the paper's six models, and a TF-IDF baseline", questions_six),
     ("relu-vs-swish", "twins that differ only in their activation", relu_vs_swish),
     ("dying-relu", "the twins at a step size that kills ReLU units", dying_relu),
     ("activation-by-batch-norm", "ReLU and swish, with and without batch norm", two_by_two),
+    ("resnet-small", "a ResNet of 8 layers", resnet_small),
+    ("plain-vs-residual", "shallow and deep nets, with and without shortcuts", plain_vs_residual),
 ];
 
 /// The preset of this name.
@@ -20,15 +25,15 @@ pub fn named(name: &str) -> Option<Experiment> {
     ALL.iter().find(|preset| preset.0 == name).map(|preset| preset.2())
 }
 
-/// A run that is named after its cell, activation and batch norm, such as `light-gru-relu-bn`.
-pub fn run(network: Network, training: Training) -> RunSpec {
-    let suffix = if network.batch_norm { "-bn" } else { "" };
-    let name = format!("{} {}{suffix}", network.cell.label(), network.activation.label());
-    RunSpec {
-        name: name.to_lowercase().replace(' ', "-"),
-        model: Model::Recurrent(network),
-        training,
-    }
+/// A run that is named after its model, such as `light-gru-relu-bn` or `plain-8`.
+pub fn run(model: Model, training: Training) -> RunSpec {
+    let name = model
+        .to_string()
+        .to_lowercase()
+        .replace("batch norm", "bn")
+        .replace(" layers", "")
+        .replace(" baseline", "");
+    RunSpec { name: name.replace(',', "").replace(' ', "-"), model, training }
 }
 
 fn network(cell: Cell, activation: Activation, batch_norm: bool) -> Network {
@@ -36,7 +41,7 @@ fn network(cell: Cell, activation: Activation, batch_norm: bool) -> Network {
 }
 
 fn race(networks: impl IntoIterator<Item = Network>, training: Training) -> Experiment {
-    let runs = networks.into_iter().map(|n| run(n, training)).collect();
+    let runs = networks.into_iter().map(|n| run(Model::Recurrent(n), training)).collect();
     Experiment { seed: 1, data: None, runs }
 }
 
@@ -63,11 +68,7 @@ pub fn questions_six() -> Experiment {
         ],
         training,
     );
-    experiment.runs.push(RunSpec {
-        name: "tf-idf".into(),
-        model: Model::TfIdf,
-        training: Training { step: 0.02, clip: 0.0, ..training },
-    });
+    experiment.runs.push(run(Model::TfIdf, Training { step: 0.02, clip: 0.0, ..training }));
     experiment
 }
 
@@ -96,4 +97,37 @@ fn dying_relu() -> Experiment {
 
 fn two_by_two() -> Experiment {
     race([twins(false), twins(true)].concat(), watched())
+}
+
+fn resnet_small() -> Experiment {
+    let training = Training {
+        step: 0.005,
+        batch: 32,
+        length: Length::Epochs(4.0),
+        validations: 6,
+        inspections: 4,
+        ..Training::default()
+    };
+    Experiment {
+        seed: 1,
+        data: None,
+        runs: vec![run(Model::Resnet(SmallNet::default()), training)],
+    }
+}
+
+fn plain_vs_residual() -> Experiment {
+    let training = Training {
+        optimiser: Optimiser::Momentum,
+        step: 0.05,
+        batch: 32,
+        length: Length::Steps(250),
+        validations: 3,
+        inspections: 3,
+        ..Training::default()
+    };
+    let net = |(blocks, residual)| {
+        Model::Resnet(SmallNet { blocks, residual, stride: 4, ..SmallNet::default() })
+    };
+    let runs = [(1, false), (1, true), (5, false), (5, true)].map(|kind| run(net(kind), training));
+    Experiment { seed: 1, data: None, runs: runs.into() }
 }

@@ -1,11 +1,16 @@
-//! Measuring a yes-or-no model by its logits.
+//! Measuring a model by its logits.
 
 use rand::RngExt;
 
 use crate::random::stream;
-use crate::spec::Confusion;
+use crate::spec::{Confusion, Metrics};
 
 const RESAMPLES: usize = 400;
+
+/// Figures by name.
+pub fn named<const N: usize>(metrics: [(&str, f64); N]) -> Metrics {
+    metrics.map(|(name, value)| (name.into(), value)).into()
+}
 
 /// σ(x), on the host.
 pub fn probability(logit: f32) -> f32 {

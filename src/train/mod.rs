@@ -2,6 +2,7 @@
 //! work, and answers with events. Whoever calls it decides when to go on, so pausing, stepping and
 //! cancelling need nothing from the loop.
 
+mod epochs;
 mod learner;
 pub mod metrics;
 mod race;
@@ -10,11 +11,13 @@ mod run;
 use burn::tensor::Tensor;
 use futures::future::LocalBoxFuture;
 
+pub use epochs::{Epochs, Place};
 pub use learner::Learner;
 pub use race::Race;
 pub use run::Run;
 
 use crate::Result;
+use crate::data::Part;
 use crate::model::Pass;
 use crate::spec::{Inside, Metrics};
 use crate::weights::{Layout, Params, Weights};
@@ -26,6 +29,15 @@ pub enum HeldOut {
     Validation,
     /// They are looked at once, at the end.
     Test,
+}
+
+impl From<HeldOut> for Part {
+    fn from(rows: HeldOut) -> Self {
+        match rows {
+            HeldOut::Validation => Self::Validation,
+            HeldOut::Test => Self::Test,
+        }
+    }
 }
 
 /// What a lab gives the loop: a model and its data.

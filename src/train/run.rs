@@ -216,8 +216,7 @@ impl Run {
         events.push(Event::Validated { run, step, metrics });
         if self.best.as_ref().is_none_or(|best| merit >= best.merit) {
             let weights = self.learner.params.read().await?;
-            if !weights.tensors.keys().flat_map(|name| weights.values(name)).all(|w| w.is_finite())
-            {
+            if weights.check_finite().is_err() {
                 self.end(Err(Divergence::Overflow), events);
                 return Ok(());
             }

@@ -13,22 +13,35 @@ impl Weights {
         weights.metadata.extend(header.metadata().clone().unwrap_or_default());
         for (name, view) in SafeTensors::deserialize(bytes)?.tensors() {
             let dtype = match view.dtype() {
-                Dtype::F16 => DType::F16,
-                Dtype::BF16 => DType::BF16,
-                Dtype::F32 => DType::F32,
-                Dtype::F64 => DType::F64,
-                // PyTorch's batch norm counts its batches. Nothing depends on the count.
-                _ if name.ends_with(".num_batches_tracked") => continue,
-                _ => return Err(WeightsError::NotFloat(name)),
+                Dtype::F16 => Some(DType::F16),
+                Dtype::BF16 => Some(DType::BF16),
+                Dtype::F32 => Some(DType::F32),
+                Dtype::F64 => Some(DType::F64),
+                _ => None,
             };
-            let data =
-                TensorData::from_bytes_vec(view.data().to_vec(), view.shape().to_vec(), dtype);
-            weights.tensors.insert(name.clone(), data.convert::<f32>());
-            if !weights.values(&name).iter().all(|value| value.is_finite()) {
-                return Err(WeightsError::NotFinite(name));
-            }
+            weights.insert(name, view.data().to_vec(), view.shape(), dtype)?;
         }
+        weights.check_finite()?;
         Ok(weights)
+    }
+
+    /// Adds a tensor from a file, as f32. `dtype` is `None` for one that is not floating-point.
+    pub(super) fn insert(
+        &mut self,
+        name: String,
+        bytes: Vec<u8>,
+        shape: &[usize],
+        dtype: Option<DType>,
+    ) -> Result<(), WeightsError> {
+        // PyTorch's batch norm counts its batches. Nothing depends on the count.
+        if !name.ends_with(".num_batches_tracked") {
+            let dtype = dtype.ok_or_else(|| WeightsError::NotFloat(name.clone()))?;
+            self.tensors.insert(
+                name,
+                TensorData::from_bytes_vec(bytes, shape.to_vec(), dtype).convert::<f32>(),
+            );
+        }
+        Ok(())
     }
 
     /// Writes a safetensors file in f32.

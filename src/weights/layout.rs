@@ -1,5 +1,7 @@
 //! The tensors that a network needs: to draw them at random, or to check a file against them.
 
+use std::collections::HashSet;
+
 use burn::tensor::TensorData;
 use rand::RngExt;
 
@@ -77,8 +79,8 @@ impl Layout {
         for Slot { name, shape, .. } in &self.0 {
             weights.expect(name, shape)?;
         }
-        let placed = |name: &&String| self.0.iter().any(|slot| &slot.name == *name);
-        match weights.tensors.keys().find(|name| !placed(name)) {
+        let placed: HashSet<&String> = self.0.iter().map(|slot| &slot.name).collect();
+        match weights.tensors.keys().find(|name| !placed.contains(name)) {
             Some(name) => Err(WeightsError::Leftover(name.clone())),
             None => Ok(()),
         }

@@ -1,5 +1,7 @@
 //! Named tensors: in memory ([`Weights`]), on a device ([`Params`]) and in a file.
 
+mod checkpoint;
+pub mod family;
 mod file;
 mod layout;
 mod params;
@@ -38,6 +40,24 @@ pub enum WeightsError {
     NotFloat(String),
     #[error("The metadata entry “{0}” is missing, or is not one that this release reads.")]
     Metadata(&'static str),
+    #[error("This is not a checkpoint, or it is cut short or damaged ({0}).")]
+    Checkpoint(String),
+    #[error("This checkpoint is over the limit of {} MB, unpacked.", crate::spec::MAX_CHECKPOINT_BYTES / 1_000_000)]
+    TooLarge,
+    #[error(
+        "This is no ResNet that Lectern knows: it has no last layer named “output”, “fc” or “linear”."
+    )]
+    NoFamily,
+    #[error(
+        "This checkpoint holds several networks (“{0}”). Save the one that you want by itself."
+    )]
+    Several(String),
+    #[error(
+        "This network has {0} classes, but Lectern needs CIFAR-10's ten. (CIFAR-100 has 100, ImageNet 1000.)"
+    )]
+    Classes(usize),
+    #[error("This network's numbers overflowed on the picture.")]
+    Overflow,
 }
 
 impl Weights {
@@ -65,6 +85,15 @@ impl Weights {
             found,
             needed: needed.to_string(),
         })
+    }
+
+    /// Refuses NaN and infinity.
+    pub fn check_finite(&self) -> Result<(), WeightsError> {
+        let broken = self
+            .tensors
+            .keys()
+            .find(|name| !self.values(name).iter().all(|value| value.is_finite()));
+        broken.map_or(Ok(()), |name| Err(WeightsError::NotFinite(name.clone())))
     }
 
     /// Whether there is a tensor of this name.

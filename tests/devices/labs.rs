@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use lectern::data::corpus::{Corpus, Part};
+use lectern::data::{Part, corpus::Corpus};
 use lectern::device::Device;
 use lectern::lab::{self, questions::Scorer, trial};
 use lectern::spec::{Confusion, Event, Experiment, Outcome};

@@ -8,10 +8,13 @@ use burn::tensor::Device;
 use futures::executor::block_on;
 use lectern::data::{cifar, picture};
 use lectern::lab::resnet::Classifier;
-use lectern::spec::{CLASSES, Classification, DEPTHS, MAX_PICTURE_BYTES, Picture};
+use lectern::spec::{
+    CLASSES, Classification, MAX_CHECKPOINT_BYTES, MAX_PICTURE_BYTES, Picture, Scaling, Setup,
+};
+use lectern::weights::Weights;
 use serde::Serialize;
 
-use crate::disk::{self, Cache, MAX_WEIGHTS_BYTES};
+use crate::disk::{self, Cache};
 use crate::output::{Output, bar};
 
 /// Pictures that are classified between two updates of the output.
@@ -22,9 +25,12 @@ pub struct Arguments {
     /// Pictures (JPEG, PNG, WebP, GIF, BMP), or CIFAR-10's .bin files
     #[arg(required = true)]
     file: Vec<PathBuf>,
-    /// A safetensors file of a pre-activation ResNet, in place of the shipped ResNet-164
+    /// A CIFAR-10 ResNet (.safetensors, .pth, .pt, .th, .pth.tar, .pth.zip), in place of the shipped ResNet-164
     #[arg(long, value_name = "FILE")]
     weights: Option<PathBuf>,
+    /// How to standardise pixels (cifar, imagenet or unit), in place of the network's usual way
+    #[arg(long, value_parser = |name: &str| serde_json::from_value::<Scaling>(name.into()))]
+    scaling: Option<Scaling>,
     /// Stop after this many pictures
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
@@ -37,10 +43,18 @@ struct Line<'a> {
 }
 
 pub async fn run(arguments: Arguments, device: &Device, output: Output) -> Result<()> {
+    let setup = Setup { scaling: arguments.scaling, ..Setup::default() };
     let classifier = match &arguments.weights {
-        Some(path) => Classifier::from_file(&disk::read(path, MAX_WEIGHTS_BYTES)?, device)
-            .context(path.display().to_string())?,
-        None => Classifier::shipped(DEPTHS[DEPTHS.len() - 1], &Cache::locate(), device).await?,
+        Some(path) => {
+            let weights = Weights::from_checkpoint(disk::read(path, MAX_CHECKPOINT_BYTES)?)
+                .map_err(Into::into);
+            let classifier = weights
+                .and_then(|weights| Classifier::new(weights, device))
+                .context(path.display().to_string())?;
+            eprintln!("{}", classifier.facts);
+            classifier
+        }
+        None => Classifier::load(setup.network, &Cache::locate(), device).await?,
     };
     let (mut names, mut pictures) = (Vec::new(), Vec::new());
     for path in &arguments.file {
@@ -56,7 +70,7 @@ pub async fn run(arguments: Arguments, device: &Device, output: Output) -> Resul
     let mut right = 0;
     for (names, pictures) in names.chunks(ROUND).zip(pictures.chunks(ROUND)) {
         for ((name, picture), answer) in
-            names.iter().zip(pictures).zip(classify(&classifier, pictures, device)?)
+            names.iter().zip(pictures).zip(classify(&classifier, &setup, pictures)?)
         {
             right += usize::from(picture.label == Some(answer.class()));
             let (label, chance) =
@@ -87,21 +101,20 @@ fn open(path: &Path) -> Result<Vec<(String, Picture)>> {
     Ok(vec![(name, picture)])
 }
 
-/// A GPU takes the pictures as one batch. On the CPU each core takes a share, one picture at a time,
-/// since one picture's feature maps fit in its cache.
+/// Gives each core a share of the pictures.
 fn classify(
     classifier: &Classifier,
+    setup: &Setup,
     pictures: &[Picture],
-    device: &Device,
 ) -> Result<Vec<Classification>> {
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let (share, batch) = if *device == Device::flex() {
-        (pictures.len().div_ceil(cores), 1)
-    } else {
-        (ROUND, ROUND)
-    };
+    let (cores, batch) =
+        (thread::available_parallelism().map_or(1, usize::from), classifier.best_batch());
+    let share = pictures.len().div_ceil(cores).next_multiple_of(batch);
     let work = |share: &[Picture]| {
-        share.chunks(batch).map(|batch| block_on(classifier.classify(batch))).collect::<Vec<_>>()
+        share
+            .chunks(batch)
+            .map(|batch| block_on(classifier.classify(batch, setup)))
+            .collect::<Vec<_>>()
     };
     let batches: lectern::Result<Vec<_>> = thread::scope(|scope| {
         let threads: Vec<_> =

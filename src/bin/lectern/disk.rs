@@ -8,9 +8,6 @@ use anyhow::{Context, Result, ensure};
 use futures::future::LocalBoxFuture;
 use lectern::data::Store;
 
-/// The largest weights file that is read.
-pub const MAX_WEIGHTS_BYTES: usize = 200_000_000;
-
 /// The folder that holds `data/`.
 pub struct Cache(pub PathBuf);
 

@@ -6,10 +6,10 @@ use anyhow::{Context, Result};
 use burn::tensor::Device;
 use lectern::data::table::{self, Table};
 use lectern::lab::questions::Scorer;
-use lectern::spec::Judgement;
+use lectern::spec::{Judgement, MAX_CHECKPOINT_BYTES};
 use serde::Serialize;
 
-use crate::disk::{self, Cache, MAX_WEIGHTS_BYTES};
+use crate::disk::{self, Cache};
 use crate::output::{Output, bar};
 
 #[derive(clap::Args)]
@@ -39,7 +39,7 @@ struct Line<'a> {
 
 pub async fn run(arguments: Arguments, device: &Device, output: Output) -> Result<()> {
     let scorer = match &arguments.weights {
-        Some(path) => Scorer::from_file(&disk::read(path, MAX_WEIGHTS_BYTES)?, device)
+        Some(path) => Scorer::from_file(&disk::read(path, MAX_CHECKPOINT_BYTES)?, device)
             .context(path.display().to_string())?,
         None => Scorer::shipped(&Cache::locate(), device).await?,
     };

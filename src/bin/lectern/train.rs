@@ -7,7 +7,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use burn::tensor::Device;
 use lectern::data::{Store, corpus::Corpus, table};
-use lectern::spec::{DataSet, Event, Experiment, Outcome, preset};
+use lectern::lab::Data;
+use lectern::spec::{Event, Experiment, Outcome, Subject, preset};
 use serde::Serialize;
 
 use crate::disk::{self, Cache};
@@ -27,7 +28,7 @@ pub struct Arguments {
     /// Train on this table, with the columns "question_text" and "target" (0 or 1)
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
-    /// Save each run's best model in this folder, as NAME.safetensors
+    /// Save each run's best model in this folder, as NAME.safetensors (not the baseline's, nor one of drawn shapes)
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Print the spec, to edit and run later, instead of training
@@ -58,24 +59,20 @@ fn experiment(source: &str) -> Result<Experiment> {
         .with_context(|| format!("{source} is not a spec"))
 }
 
-async fn corpus(
-    file: Option<&Path>,
-    data: Option<DataSet>,
-    store: Rc<dyn Store>,
-) -> Result<Corpus> {
-    if let Some(path) = file {
-        return Ok(Corpus::from_file(
-            &path.display().to_string(),
-            &disk::read(path, table::MAX_BYTES)?,
-            store,
-        )?);
-    }
-    if data.is_none() && store.catalogue().await?.quora.is_none() {
-        eprintln!(
-            "Quora's questions are not installed (see `lectern data`), so this uses the built-in classroom questions."
-        );
-    }
-    Ok(Corpus::open(data, store).await?)
+async fn data(file: Option<&Path>, experiment: &Experiment, store: Rc<dyn Store>) -> Result<Data> {
+    let Some(path) = file else {
+        return Ok(Data::open(experiment.subject(), experiment.data, store).await?);
+    };
+    ensure!(
+        experiment.subject() == Subject::Questions,
+        "--data takes a table of questions, but this experiment is about pictures."
+    );
+    let corpus = Corpus::from_file(
+        &path.display().to_string(),
+        &disk::read(path, table::MAX_BYTES)?,
+        store,
+    )?;
+    Ok(Data::Questions(Rc::new(corpus)))
 }
 
 /// Where each run's model goes. Settled before training, so that no work is lost to a bad path.
@@ -107,13 +104,19 @@ pub async fn run(arguments: Arguments, device: &Device, output: Output) -> Resul
     }
     let paths = arguments.out.map(|folder| model_paths(&folder, &experiment)).transpose()?;
     let store: Rc<dyn Store> = Rc::new(Cache::locate());
-    let corpus = corpus(arguments.data.as_deref(), experiment.data, store.clone()).await?;
-    let mut race = lectern::lab::start(&experiment, Rc::new(corpus), &*store, device).await?;
+    let data = data(arguments.data.as_deref(), &experiment, store.clone()).await?;
+    let mut race = lectern::lab::start(&experiment, &data, &*store, device).await?;
 
     let bar = bar("Training", 1000, "{percent}%");
     let mut outcomes = vec![None; experiment.runs.len()];
     while !race.is_over() {
         for event in race.advance(SLICE).await? {
+            if let Event::Started { data, .. } = &event
+                && experiment.data.is_none()
+                && matches!(data.name.as_str(), "classroom" | "shapes")
+            {
+                bar.suspend(|| eprintln!("The public data is not installed (see `lectern data`), so this uses the built-in set “{}”.", data.name));
+            }
             match event {
                 Event::Improved { run, model, .. } => {
                     paths.iter().try_for_each(|paths| disk::write(&paths[run], &model))?
@@ -128,7 +131,9 @@ pub async fn run(arguments: Arguments, device: &Device, output: Output) -> Resul
                     bar.suspend(|| output.line(&event, format_args!("{}: {sizes}", data.name)))?;
                 }
                 Event::Validated { metrics, .. } => {
-                    bar.set_message(format!("(validation F1 {:.3})", metrics["f1"]))
+                    metrics.first_key_value().into_iter().for_each(|(name, value)| {
+                        bar.set_message(format!("(validation {name} {value:.3})"))
+                    });
                 }
                 _ => {}
             }
@@ -155,6 +160,12 @@ pub async fn run(arguments: Arguments, device: &Device, output: Output) -> Resul
 fn describe(Outcome { name, steps, seconds, metrics, diverged, .. }: &Outcome) -> String {
     if diverged.is_some() {
         return format!("{name:20} diverged after {steps} steps");
+    }
+    if let (Some(accuracy), Some(error)) = (metrics.get("accuracy"), metrics.get("training_error"))
+    {
+        return format!(
+            "{name:20} test accuracy {accuracy:.3}, training error {error:.3}; {steps} steps in {seconds:.1} s"
+        );
     }
     let [f1, low, high, precision, recall] =
         ["f1", "f1_low", "f1_high", "precision", "recall"].map(|name| metrics[name]);

@@ -12,26 +12,25 @@ pub use scorer::Scorer;
 
 use crate::Result;
 use crate::data::{Store, corpus::Corpus};
-use crate::spec::{Model, RunSpec};
+use crate::spec::Network;
 use crate::train::Task;
 use reader::{Recurrent, TfIdf};
 use task::Questions;
 
-/// What the loop needs in order to train this run.
-pub async fn task(
-    spec: &RunSpec,
-    seed: u32,
+/// The task of training a recurrent network.
+pub async fn recurrent(
+    network: Network,
     corpus: Rc<Corpus>,
+    batch: usize,
+    seed: u32,
     store: &dyn Store,
 ) -> Result<Box<dyn Task>> {
-    let batch = spec.training.batch as usize;
-    Ok(match spec.model {
-        Model::Recurrent(network) => {
-            let reader = Recurrent::new(network, &corpus, store).await?;
-            Box::new(Questions::new(reader, corpus, batch, seed).await?)
-        }
-        Model::TfIdf => {
-            Box::new(Questions::new(TfIdf::new(&corpus).await?, corpus, batch, seed).await?)
-        }
-    })
+    Ok(Box::new(
+        Questions::new(Recurrent::new(network, &corpus, store).await?, corpus, batch, seed).await?,
+    ))
+}
+
+/// The task of training the TF-IDF baseline.
+pub async fn baseline(corpus: Rc<Corpus>, batch: usize, seed: u32) -> Result<Box<dyn Task>> {
+    Ok(Box::new(Questions::new(TfIdf::new(&corpus).await?, corpus, batch, seed).await?))
 }

@@ -6,8 +6,8 @@ use burn::tensor::{Tensor, TensorData};
 
 use super::scorer::{describe, vocabulary_of};
 use crate::Result;
-use crate::data::corpus::{Corpus, Part};
 use crate::data::terms::{Bag, Terms};
+use crate::data::{Part, corpus::Corpus};
 use crate::data::{Store, encoder::Encoder};
 use crate::lab::activations::inspect;
 use crate::model::question_net::{EMBEDDING, OUTPUT_BIAS};

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::batches;
 use crate::Result;
-use crate::data::corpus::{Corpus, Part};
+use crate::data::{Part, corpus::Corpus};
 use crate::data::{Store, encoder::Encoder, language, vocabulary::Vocabulary};
 use crate::device::read;
 use crate::model::{Pass, question_net::EMBEDDING};

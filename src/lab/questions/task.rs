@@ -8,12 +8,13 @@ use futures::future::LocalBoxFuture;
 
 use super::{batches, reader::Reader};
 use crate::Result;
-use crate::data::corpus::{Corpus, Part};
+use crate::data::{Part, corpus::Corpus};
 use crate::device::floats;
 use crate::model::{Pass, loss::binary_cross_entropy, question_net::OUTPUT_BIAS};
-use crate::random::stream;
+
 use crate::spec::{Inside, Metrics};
-use crate::train::{HeldOut, Task, metrics::Answers};
+use crate::train::metrics::{Answers, named};
+use crate::train::{Epochs, HeldOut, Place, Task};
 use crate::weights::{Layout, Params, Weights};
 
 /// One part of the corpus, encoded and dealt into batches.
@@ -29,7 +30,7 @@ pub struct Questions<R: Reader> {
     reader: R,
     corpus: Rc<Corpus>,
     batch: usize,
-    seed: u32,
+    epochs: Epochs,
     /// The log-odds of a training question being insincere.
     prior: f32,
     parts: HashMap<Part, Encoded<R::Input>>,
@@ -37,25 +38,13 @@ pub struct Questions<R: Reader> {
     current: (Part, usize),
 }
 
-impl From<HeldOut> for Part {
-    fn from(rows: HeldOut) -> Self {
-        match rows {
-            HeldOut::Validation => Self::Validation,
-            HeldOut::Test => Self::Test,
-        }
-    }
-}
-
 impl<R: Reader> Questions<R> {
     pub async fn new(reader: R, corpus: Rc<Corpus>, batch: usize, seed: u32) -> Result<Self> {
         let rows = corpus.rows(Part::Training(0)).await?;
         let count = |label| rows.iter().filter(|row| row.insincere == label).count() as f32 + 1.0;
         let (prior, current) = ((count(true) / count(false)).ln(), (Part::Training(0), 0));
-        Ok(Self { reader, corpus, batch, seed, prior, parts: HashMap::new(), current })
-    }
-
-    fn batches_by_shard(&self) -> impl Iterator<Item = usize> {
-        self.corpus.shards.training.iter().map(|rows| rows.div_ceil(self.batch))
+        let epochs = Epochs::new(&corpus.shards.training, batch, seed);
+        Ok(Self { reader, corpus, batch, epochs, prior, parts: HashMap::new(), current })
     }
 
     /// Encodes a part if that is still to do, and deals it for this epoch.
@@ -71,7 +60,7 @@ impl<R: Reader> Questions<R> {
             let lengths: Vec<usize> = encoded.inputs.iter().map(R::length).collect();
             encoded.batches = match part {
                 Part::Training(shard) => {
-                    let mut rng = stream(self.seed, &format!("shard {shard}"), epoch);
+                    let mut rng = self.epochs.shuffler(shard, epoch);
                     batches::for_training(&lengths, self.batch, &mut rng)
                 }
                 Part::Validation | Part::Test => batches::for_prediction(&lengths),
@@ -95,10 +84,6 @@ impl<R: Reader> Questions<R> {
     }
 }
 
-fn named<const N: usize>(metrics: [(&str, f64); N]) -> Metrics {
-    metrics.map(|(name, value)| (name.into(), value)).into()
-}
-
 impl<R: Reader> Task for Questions<R> {
     fn layout(&self) -> Layout {
         self.reader.layout()
@@ -113,20 +98,11 @@ impl<R: Reader> Task for Questions<R> {
     }
 
     fn steps_per_epoch(&self) -> u32 {
-        self.batches_by_shard().sum::<usize>() as u32
+        self.epochs.steps()
     }
 
     fn load_step(&mut self, step: u32) -> LocalBoxFuture<'_, Result<usize>> {
-        // An epoch goes through the shards in order, and shuffles within each.
-        let (epoch, mut batch) =
-            (step / self.steps_per_epoch(), (step % self.steps_per_epoch()) as usize);
-        let mut shard = 0;
-        for batches in self.batches_by_shard() {
-            if batch < batches {
-                break;
-            }
-            (shard, batch) = (shard + 1, batch - batches);
-        }
+        let Place { epoch, shard, batch } = self.epochs.place(step);
         self.current = (Part::Training(shard), batch);
         Box::pin(async move { Ok(self.load(Part::Training(shard), epoch).await?[batch].len()) })
     }

@@ -1,6 +1,7 @@
 //! Lectern's engine in a web worker. The protocol is in [`lectern::spec::Request`].
 
 mod service;
+mod shelf;
 mod site;
 mod training;
 

@@ -17,7 +17,7 @@ use manifest::Entry;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The sets to install: quora, cifar10. The default is all
+    /// The sets to install: quora, checkpoints, cifar10. The default is all
     set: Vec<String>,
     /// Copy the files from this folder instead of downloading them
     #[arg(long, value_name = "DIR", env = "LECTERN_DATA")]

@@ -4,13 +4,11 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use lectern::data::{cifar, corpus::Corpus, split::Split, table::Table};
-use lectern::spec::Catalogue;
+use lectern::data::{album::Album, corpus::Corpus, split::Split, table::Table};
+use lectern::spec::{Catalogue, NetworkId, PUBLISHED};
+use lectern::weights::Weights;
 
 use crate::disk;
-
-/// Test images to a shard: 150 KB.
-const IMAGES: usize = 50;
 
 /// Writes a set's shards, and enters them in the catalogue.
 pub fn cut(set: &str, cache: &Path, catalogue: &mut Catalogue) -> Result<()> {
@@ -26,13 +24,18 @@ pub fn cut(set: &str, cache: &Path, catalogue: &mut Catalogue) -> Result<()> {
             catalogue.quora = Some(shards);
         }
         "cifar10" => {
-            let mut sizes = Vec::new();
-            for (shard, bytes) in read("test_batch.bin")?.chunks(IMAGES * cifar::RECORD).enumerate()
-            {
-                disk::write(&cache.join(cifar::test_shard_path(shard)), bytes)?;
-                sizes.push(bytes.len() / cifar::RECORD);
+            let (training, test) = (read("data_batch_1.bin")?, read("test_batch.bin")?);
+            Album::files(&training, &test)
+                .try_for_each(|(path, bytes)| disk::write(&cache.join(path), bytes))?;
+            catalogue.cifar10 = true;
+        }
+        "checkpoints" => {
+            for (depth, name) in PUBLISHED {
+                let path =
+                    NetworkId::Published(depth).path().expect("a published network has a file");
+                disk::write(&cache.join(path), &Weights::from_checkpoint(read(name)?)?.to_file()?)?;
             }
-            catalogue.cifar10 = Some(sizes);
+            catalogue.published = true;
         }
         _ => {}
     }

@@ -60,6 +60,11 @@ impl<T: Clone + Send + Sync + 'static> Latest<T> {
         self.answer.read().as_ref()?.as_ref().ok().cloned()
     }
 
+    /// The answer to the request as it stands, once that has come.
+    pub fn fresh(self) -> Option<T> {
+        self.get().filter(|_| !self.is_busy())
+    }
+
     pub fn is_busy(self) -> bool {
         self.busy.get()
     }

@@ -4,7 +4,7 @@ mod devices;
 mod latest;
 mod worker;
 
-use lectern::spec::{Catalogue, DataSet, Reply, Request};
+use lectern::spec::{Catalogue, DataSet, Reply, Request, Subject};
 
 pub use devices::Devices;
 pub use latest::Latest;
@@ -22,9 +22,14 @@ impl Data {
         ))
     }
 
-    /// The best questions that there are, once that is known.
-    pub fn questions(self) -> Option<DataSet> {
-        let quora = self.0.get()?.quora.is_some();
-        Some(if quora { DataSet::Quora } else { DataSet::Classroom })
+    /// The public set about this subject if the site has it, else the built-in one, once that is known.
+    pub fn best(self, subject: Subject) -> Option<DataSet> {
+        let (catalogue, [public, built_in]) = (self.0.get()?, subject.sets());
+        let installed = if subject == Subject::Questions {
+            catalogue.quora.is_some()
+        } else {
+            catalogue.cifar10
+        };
+        Some(if installed { public } else { built_in })
     }
 }

@@ -3,8 +3,8 @@
 use lectern::spec::{Command, DataSet, Training};
 use leptos::prelude::*;
 
-use super::{Log, Status, Trainer, label};
-use crate::engine::Data;
+use super::{Log, Status, Trainer};
+
 use crate::widgets::format::{count, duration};
 
 pub fn buttons(trainer: Trainer) -> AnyView {
@@ -69,7 +69,7 @@ fn divergences(log: &Log) -> Vec<String> {
         let outcome = run.outcome.as_ref()?;
         Some(format!(
             "{} diverged after {} steps: {}.",
-            label(&spec.model),
+            spec.model.to_string(),
             outcome.steps,
             outcome.diverged?
         ))
@@ -109,32 +109,35 @@ fn problems(trainer: Trainer) -> AnyView {
     (failure, divergence).into_any()
 }
 
-fn data_note(trainer: Trainer) -> impl Fn() -> String {
-    let data = expect_context::<Data>();
+fn data_note(trainer: Trainer) -> impl Fn() -> Option<String> {
     let used = Memo::new(move |_| trainer.log.read().as_ref().and_then(|log| log.data.clone()));
     move || {
-        let (planned, used) = (trainer.experiment.read().data.or(data.questions()), used.get());
-        let quora = used
-            .as_ref()
-            .map(|used| used.name == "quora")
-            .or(planned.map(|set| set == DataSet::Quora));
-        let source = match quora {
-            None => return String::new(),
-            Some(true) => "real questions, labelled by Quora",
-            Some(false) => {
+        let subject = trainer.experiment.read().subject();
+        let [public, built_in] = subject.sets();
+        let set = match used.get() {
+            Some(used) if matches!(used.name.as_str(), "quora" | "cifar10") => public,
+            Some(_) => built_in,
+            None => trainer.data()?,
+        };
+        let source = match set {
+            DataSet::Quora => "real questions, labelled by Quora",
+            DataSet::Classroom => {
                 "the built-in classroom questions (mild, model-written and model-labelled)"
             }
+            DataSet::Cifar10 => "CIFAR-10's photos",
+            DataSet::Shapes => "the built-in drawn shapes, of ten kinds",
         };
-        let sizes = used.map(|used| {
+        let sizes = used.get().map(|used| {
             let [training, validation, test] =
                 [used.training, used.validation, used.test].map(count);
             format!(": {training} to learn from, {validation} to validate and {test} to test")
         });
-        let missing = if data.questions() == Some(DataSet::Classroom) {
-            " Quora's questions are not installed on this site."
-        } else {
-            ""
-        };
-        format!("The data is {source}{}.{missing}", sizes.unwrap_or_default())
+        let missing = (trainer.installed.best(subject) == Some(built_in))
+            .then(|| format!(" {} is not installed on this site.", public.label()));
+        Some(format!(
+            "The data is {source}{}.{}",
+            sizes.unwrap_or_default(),
+            missing.unwrap_or_default()
+        ))
     }
 }

@@ -1,7 +1,7 @@
 //! What an experiment has reported so far, and its curves.
 
 use lectern::spec::device::DeviceKind;
-use lectern::spec::{DataSummary, Event, Experiment, Inside, Model, Outcome};
+use lectern::spec::{DataSummary, Event, Experiment, Inside, Metrics, Model, Outcome, Units};
 
 use crate::widgets::{Pen, Series};
 
@@ -13,7 +13,7 @@ const LOSS_POINTS: usize = 60;
 pub struct RunLog {
     pub planned_steps: u32,
     pub losses: Vec<f32>,
-    pub f1: Vec<(f64, f64)>,
+    pub validations: Vec<(u32, Metrics)>,
     pub insides: Vec<(u32, Inside)>,
     pub outcome: Option<Outcome>,
 }
@@ -24,12 +24,29 @@ impl RunLog {
         // The first steps stand alone, so that the curve starts where the model does.
         let (mut points, mut done) = (Vec::new(), 0);
         while done < self.losses.len() {
-            let mut losses = self.losses[done..self.losses.len().min(done + window.min(done.max(1)))].to_vec();
-losses.sort_unstable_by(f32::total_cmp);
+            let mut losses =
+                self.losses[done..self.losses.len().min(done + window.min(done.max(1)))].to_vec();
+            losses.sort_unstable_by(f32::total_cmp);
             done += losses.len();
             points.push((done as f64, losses[losses.len() / 2].into()));
         }
         points
+    }
+
+    /// One figure of each validation.
+    pub fn validation_curve(&self, name: &str) -> Vec<(f64, f64)> {
+        self.validations.iter().map(|(step, metrics)| ((*step).into(), metrics[name])).collect()
+    }
+
+    /// The newest gradient sizes, numbered from `first`.
+    pub fn gradient_curve(&self, first: u32) -> Vec<(f64, f64)> {
+        let sizes = self.insides.last().into_iter().flat_map(|(_, inside)| &inside.gradients);
+        (first..).zip(sizes).map(|(place, &size)| (place.into(), size.into())).collect()
+    }
+
+    /// The newest look at a recurrent layer's units.
+    pub fn units(&self) -> Option<&Units> {
+        self.insides.last()?.1.units.as_ref()
     }
 
     /// A final figure, if the run has finished.
@@ -48,17 +65,6 @@ pub struct Log {
     pub seeds: Vec<Vec<RunLog>>,
 }
 
-/// A model's name for people.
-pub fn label(model: &Model) -> String {
-    match model {
-        Model::TfIdf => "TF-IDF baseline".into(),
-        Model::Recurrent(network) => {
-            let norm = if network.batch_norm { ", batch norm" } else { "" };
-            format!("{}, {}{norm}", network.cell.label(), network.activation.label())
-        }
-    }
-}
-
 impl Log {
     pub fn record(&mut self, event: Event) {
         if let Event::Started { data, steps } = event {
@@ -69,9 +75,7 @@ impl Log {
         let Some(runs) = self.seeds.last_mut() else { return };
         match event {
             Event::Trained { run, losses, .. } => runs[run].losses.extend(losses),
-            Event::Validated { run, step, metrics } => {
-                runs[run].f1.push((step.into(), metrics["f1"]))
-            }
+            Event::Validated { run, step, metrics } => runs[run].validations.push((step, metrics)),
             Event::Inspected { run, step, inside } => runs[run].insides.push((step, inside)),
             Event::Ended { run, outcome } => runs[run].outcome = Some(outcome),
             Event::Started { .. } | Event::Improved { .. } => {}
@@ -81,6 +85,17 @@ impl Log {
     /// The runs of the newest seed.
     pub fn runs(&self) -> &[RunLog] {
         self.seeds.last().map_or(&[], Vec::as_slice)
+    }
+
+    /// The models of the newest seed that have ended well, and their outcomes.
+    pub fn finished(&self) -> Vec<(Model, Outcome)> {
+        let ended = self
+            .experiment
+            .runs
+            .iter()
+            .zip(self.runs())
+            .filter_map(|(spec, run)| Some((spec.model, run.outcome.clone()?)));
+        ended.filter(|(_, outcome)| outcome.diverged.is_none()).collect()
     }
 
     /// The length of the longest run.
@@ -94,7 +109,7 @@ impl Log {
             let curves: Vec<_> = self.seeds.iter().map(|runs| curve(&runs[run])).collect();
             let longest =
                 curves.iter().rev().max_by_key(|curve| curve.len()).cloned().unwrap_or_default();
-            let mut series = Series::new(label(&model), Pen::model(&model), longest);
+            let mut series = Series::new(model.to_string(), Pen::model(&model), longest);
             for (index, point) in series.points.iter_mut().enumerate().filter(|_| curves.len() > 1)
             {
                 let values: Vec<f64> =

@@ -6,6 +6,6 @@ mod settings;
 mod trainer;
 
 pub use buttons::buttons;
-pub use log::{Log, RunLog, label};
+pub use log::{Log, RunLog};
 pub use settings::{presets, settings};
 pub use trainer::{Milestone, Status, Trainer};

@@ -1,11 +1,11 @@
-//! Controls that edit an experiment. Each applies to all of its recurrent runs.
+//! Controls that edit an experiment. Each applies to all of its runs but the baseline.
 
-use lectern::spec::{Activation, Cell, Controller, DataSet, Experiment, Length, Limit, Model};
-use lectern::spec::{Network, Optimiser, Training, preset};
+use lectern::spec::{Activation, Cell, Controller, Experiment, Length, Limit, Model};
+use lectern::spec::{Network, Optimiser, RunSpec, SmallNet, Subject, Training, preset};
 use leptos::prelude::*;
 
 use super::Trainer;
-use crate::engine::Data;
+
 use crate::widgets::{choose, disclose, number, switch};
 
 /// Buttons that load a preset: its name, and its label.
@@ -31,11 +31,23 @@ pub fn presets(
     view! { <div class="chips" role="group" aria-label="Experiment">{presets.iter().map(button).collect_view()}</div> }.into_any()
 }
 
-/// The settings of the first recurrent run, which stand for all.
+/// A run's settings. Only one of its two networks is in use.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Setup {
     network: Network,
+    net: SmallNet,
     training: Training,
+}
+
+impl Setup {
+    fn of(run: &RunSpec) -> Option<Self> {
+        let setup = Self { training: run.training, ..Self::default() };
+        match run.model {
+            Model::Recurrent(network) => Some(Self { network, ..setup }),
+            Model::Resnet(net) => Some(Self { net, ..setup }),
+            Model::TfIdf => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -45,27 +57,25 @@ struct Editor(RwSignal<Experiment>);
 type Field<T> = fn(&mut Setup) -> &mut T;
 
 impl Editor {
+    /// The first run's settings, which stand for all.
     fn get(self) -> Setup {
-        let setup = |run: &lectern::spec::RunSpec| match run.model {
-            Model::Recurrent(network) => Some(Setup { network, training: run.training }),
-            Model::TfIdf => None,
-        };
-        self.0.read().runs.iter().find_map(setup).unwrap_or_default()
+        self.0.read().runs.iter().find_map(Setup::of).unwrap_or_default()
     }
 
     fn edit(self, change: impl Fn(&mut Setup)) {
-        self.0.update(|experiment| {
-            for run in &mut experiment.runs {
-                if let Model::Recurrent(network) = run.model {
-                    let mut setup = Setup { network, training: run.training };
-                    change(&mut setup);
-                    if setup.network.pretrained {
-                        setup.network.vector = Network::PRETRAINED_SIZE;
-                    }
-                    *run = preset::run(setup.network, setup.training);
-                }
+        for run in &mut self.0.write().runs {
+            let Some(mut setup) = Setup::of(run) else { continue };
+            change(&mut setup);
+            if setup.network.pretrained {
+                setup.network.vector = Network::PRETRAINED_SIZE;
             }
-        });
+            let model = if run.model.subject() == Subject::Questions {
+                Model::Recurrent(setup.network)
+            } else {
+                Model::Resnet(setup.net)
+            };
+            *run = preset::run(model, setup.training);
+        }
     }
 
     fn list<T: Copy + PartialEq + Send + Sync + 'static>(
@@ -105,14 +115,21 @@ impl Editor {
         number(label, limit, move || Some((*field(&mut self.get())).into()), set)
     }
 
-    /// Whether all recurrent runs agree in a setting. One in which they differ is the experiment's point.
-    fn agree<T: PartialEq>(self, read: fn(&Network) -> T) -> bool {
-        let first = read(&self.get().network);
-        self.0
-            .read()
-            .runs
-            .iter()
-            .all(|run| !matches!(&run.model, Model::Recurrent(network) if read(network) != first))
+    /// Shows a control only while all runs agree in its setting. One in which they differ is the experiment's point.
+    fn shared<T: PartialEq + 'static>(
+        self,
+        read: fn(Setup) -> T,
+        control: fn(Self) -> AnyView,
+    ) -> AnyView {
+        let agree = Memo::new(move |_| {
+            self.0
+                .read()
+                .runs
+                .iter()
+                .filter_map(Setup::of)
+                .all(|setup| read(setup) == read(self.get()))
+        });
+        (move || agree.get().then(|| untrack(|| control(self)))).into_any()
     }
 }
 
@@ -124,26 +141,24 @@ pub fn settings(trainer: Trainer) -> AnyView {
         };
         view! {
             {move || trainer.is_live().then(|| view! { <p class="note">"Press Reset to change the settings."</p> })}
-            {group("Network", network(editor))}
-            {group("Text", text(editor))}
-            {group("Learning", learning(editor))}
+            {match editor.0.read().subject() {
+                Subject::Questions => vec![group("Network", network(editor)), group("Text", text(editor))],
+                Subject::Pictures => vec![group("Network", small_net(editor))],
+            }}
+            {group("Learning", learning(editor, trainer))}
         }
         .into_any()
     })
 }
 
 fn network(editor: Editor) -> Vec<AnyView> {
-    let shared = |agree: fn(Editor) -> bool, control: fn(Editor) -> AnyView| {
-        let shown = Memo::new(move |_| agree(editor));
-        (move || shown.get().then(|| untrack(|| control(editor)))).into_any()
-    };
     vec![
-        shared(
-            |e| e.agree(|n| n.cell),
+        editor.shared(
+            |s| s.network.cell,
             |e| e.list("Cell", &Cell::ALL.map(|c| (c, c.label())), |s| &mut s.network.cell),
         ),
-        shared(
-            |e| e.agree(|n| n.activation),
+        editor.shared(
+            |s| s.network.activation,
             |e| {
                 e.list("Activation", &Activation::ALL.map(|a| (a, a.label())), |s| {
                     &mut s.network.activation
@@ -153,8 +168,8 @@ fn network(editor: Editor) -> Vec<AnyView> {
         editor.whole("Units", Limit::WIDTH, |s| &mut s.network.width),
         editor.whole("Layers", Limit::LAYERS, |s| &mut s.network.layers),
         editor.real("Dropout", Limit::DROPOUT, |s| &mut s.network.dropout),
-        shared(
-            |e| e.agree(|n| n.batch_norm),
+        editor.shared(
+            |s| s.network.batch_norm,
             |e| e.switch("Batch norm", |s| &mut s.network.batch_norm),
         ),
         editor.switch("Bidirectional", |s| &mut s.network.bidirectional),
@@ -162,18 +177,8 @@ fn network(editor: Editor) -> Vec<AnyView> {
 }
 
 fn text(editor: Editor) -> Vec<AnyView> {
-    let data = expect_context::<Data>();
-    let sets = move || {
-        let quora =
-            (data.questions() == Some(DataSet::Quora)).then(|| (DataSet::Quora, "Quora".into()));
-        let options = quora.into_iter().chain([(DataSet::Classroom, "Classroom".into())]).collect();
-        let current =
-            move || editor.0.read().data.or(data.questions()).unwrap_or(DataSet::Classroom);
-        choose("Data set", options, current, move |set| editor.0.write().data = Some(set))
-    };
     let random = Memo::new(move |_| !editor.get().network.pretrained);
     vec![
-        sets.into_any(),
         editor.list("Word vectors", &[(false, "Random"), (true, "Pretrained")], |s| {
             &mut s.network.pretrained
         }),
@@ -188,7 +193,43 @@ fn text(editor: Editor) -> Vec<AnyView> {
     ]
 }
 
-fn learning(editor: Editor) -> Vec<AnyView> {
+fn small_net(editor: Editor) -> Vec<AnyView> {
+    vec![
+        editor.shared(
+            |s| s.net.blocks,
+            |e| e.whole("Blocks a stage", Limit::BLOCKS, |s| &mut s.net.blocks),
+        ),
+        editor.list(
+            "First channels",
+            &[(4, "4"), (8, "8"), (12, "12"), (16, "16"), (24, "24"), (32, "32")],
+            |s| &mut s.net.width,
+        ),
+        editor.list("First maps", &[(4, "8 × 8"), (2, "16 × 16"), (1, "32 × 32")], |s| {
+            &mut s.net.stride
+        }),
+        editor.real("Dropout", Limit::DROPOUT, |s| &mut s.net.dropout),
+        editor.shared(|s| s.net.residual, |e| e.switch("Shortcuts", |s| &mut s.net.residual)),
+        editor.switch("Batch norm", |s| &mut s.net.batch_norm),
+        editor.switch("Augmentation", |s| &mut s.net.augment),
+    ]
+}
+
+fn learning(editor: Editor, trainer: Trainer) -> Vec<AnyView> {
+    let subject = editor.0.read_untracked().subject();
+    let sets = move || {
+        let best = trainer.installed.best(subject);
+        let options = subject
+            .sets()
+            .into_iter()
+            .skip_while(|&set| Some(set) != best)
+            .map(|set| (Some(set), set.label().into()));
+        choose(
+            "Data set",
+            options.collect(),
+            move || trainer.data(),
+            move |set| editor.0.write().data = set,
+        )
+    };
     let optimisers = [
         (Optimiser::Adam, "Adam"),
         (Optimiser::Momentum, "Momentum"),
@@ -200,6 +241,7 @@ fn learning(editor: Editor) -> Vec<AnyView> {
     };
     let seed = Limit("seed", 0.0..=u32::MAX.into());
     vec![
+        sets.into_any(),
         editor.list("Optimiser", &optimisers, |s| &mut s.training.optimiser),
         editor.real("Step size", Limit::STEP, |s| &mut s.training.step),
         editor.list("Schedule", &controllers, |s| &mut s.training.controller),

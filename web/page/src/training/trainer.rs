@@ -2,11 +2,11 @@
 
 use futures::future::{AbortHandle, abortable};
 use lectern::spec::device::Work;
-use lectern::spec::{Command, Event, Experiment, Job, Progress, Reply, Request};
+use lectern::spec::{Command, DataSet, Event, Experiment, Job, Progress, Reply, Request, Subject};
 use leptos::{prelude::*, task::spawn_local};
 
 use super::{Log, RunLog};
-use crate::engine::{Devices, Role, call, tell};
+use crate::engine::{Data, Devices, Role, call, tell};
 use crate::widgets::{Axis, Series};
 
 #[derive(Clone, PartialEq)]
@@ -43,6 +43,8 @@ pub struct Trainer {
     /// What the next job is told when it starts.
     command: StoredValue<Command>,
     devices: Devices,
+    /// The data sets that the site has.
+    pub installed: Data,
     notify: Callback<Milestone>,
 }
 
@@ -61,8 +63,15 @@ impl Trainer {
             task: StoredValue::new(None),
             command: StoredValue::new(Command::Pause),
             devices: expect_context(),
+            installed: expect_context(),
             notify: Callback::new(move |milestone| notify(milestone, log)),
         }
+    }
+
+    /// The data set that Train will use, once that is known.
+    pub fn data(self) -> Option<DataSet> {
+        let experiment = self.experiment.read();
+        experiment.data.or(self.installed.best(experiment.subject()))
     }
 
     /// Whether an experiment is under way, paused or not.
@@ -140,7 +149,9 @@ impl Trainer {
     }
 
     async fn run(self, experiment: Experiment, seeds: u32) -> Result<(), String> {
-        let device = self.devices.ready(Work::Recurrent).await;
+        let work =
+            if experiment.subject() == Subject::Questions { Work::Recurrent } else { Work::ResNet };
+        let device = self.devices.ready(work).await;
         self.edit_log(|log| log.device = Some(device));
         for repeat in 0..seeds {
             let seeded =

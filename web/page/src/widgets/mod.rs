@@ -15,7 +15,7 @@ pub use controls::{choose, disclose, number, slider, switch};
 pub use device_picker::DevicePicker;
 pub use formula::formula;
 pub use pen::Pen;
-pub use pixels::pixels;
+pub use pixels::{heat, pixels};
 
 use leptos::prelude::*;
 
@@ -27,6 +27,19 @@ pub fn bar(share: f32, mark: Option<f32>, strong: bool) -> AnyView {
             <span style:width=percent(share)></span>
             {mark.map(|mark| view! { <i style:left=percent(mark)></i> })}
         </span>
+    }
+    .into_any()
+}
+
+/// A table that scrolls sideways where the screen is too narrow for it.
+pub fn table(name: &'static str, heads: &[&'static str], rows: AnyView) -> AnyView {
+    view! {
+        <div class="scroll" tabindex="0" role="region" aria-label=name>
+            <table data-testid=name.to_lowercase()>
+                <thead><tr>{heads.iter().map(|&head| view! { <th scope="col">{head}</th> }).collect_view()}</tr></thead>
+                <tbody>{rows}</tbody>
+            </table>
+        </div>
     }
     .into_any()
 }

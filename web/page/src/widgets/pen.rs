@@ -29,8 +29,18 @@ impl Pen {
 
     /// A Light GRU is drawn as its activation is. The paper's other models have pens of their own.
     pub fn model(model: &Model) -> Self {
-        let Model::Recurrent(network) = model else {
-            return Self::FAINT;
+        let network = match model {
+            Model::Recurrent(network) => network,
+            Model::TfIdf => return Self::FAINT,
+            Model::Resnet(net) => {
+                let (colour, dashes) = match (net.residual, net.blocks > 1) {
+                    (true, true) => ("green", "none"),
+                    (true, false) => ("sky", "18 7"),
+                    (false, true) => ("purple", "9 6"),
+                    (false, false) => ("gold", "4 6"),
+                };
+                return Self { colour, dashes };
+            }
         };
         let (colour, dashes) = match (network.cell, network.activation, network.batch_norm) {
             (Cell::Lstm, Activation::Tanh, _) => ("gold", "4 6"),

@@ -17,3 +17,16 @@ pub fn pixels(label: String, width: usize, rgba: Vec<[u8; 4]>) -> AnyView {
     });
     view! { <canvas node_ref=canvas width=width height=height role="img" aria-label=label></canvas> }.into_any()
 }
+
+/// The colour of a shade: from pale to dark or, if it is `signed` around 128, from blue through pale to orange.
+pub fn heat(shade: u8, signed: bool) -> [u8; 4] {
+    const PALE: [f32; 3] = [247.0, 245.0, 240.0];
+    let share = f32::from(shade) / 255.0;
+    let (full, strength) = match signed {
+        false => ([30.0, 40.0, 60.0], share),
+        true if share < 0.5 => ([0.0, 114.0, 178.0], 1.0 - 2.0 * share),
+        true => ([213.0, 94.0, 0.0], 2.0 * share - 1.0),
+    };
+    let [r, g, b] = [0, 1, 2].map(|i| (PALE[i] + (full[i] - PALE[i]) * strength) as u8);
+    [r, g, b, 255]
+}

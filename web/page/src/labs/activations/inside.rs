@@ -1,27 +1,25 @@
 //! The newest look inside each twin.
 
-use lectern::spec::{Histogram, Inside, Model};
+use lectern::spec::{Histogram, Model, Units};
 use leptos::prelude::*;
 
-use crate::training::{RunLog, Trainer, label};
+use crate::training::{RunLog, Trainer};
 use crate::widgets::format::decimal;
 use crate::widgets::{Axis, Chart, Pen};
 
 /// Each run's model and newest inspection.
-fn newest(trainer: Trainer) -> Memo<Vec<(Model, Inside)>> {
+fn newest(trainer: Trainer) -> Memo<Vec<(Model, Units)>> {
     Memo::new(move |_| {
         let log = trainer.log.read();
         let runs = log.iter().flat_map(|log| log.experiment.runs.iter().zip(log.runs()));
-        runs.filter_map(|(spec, run)| Some((spec.model, run.insides.last()?.1.clone()))).collect()
+        runs.filter_map(|(spec, run)| Some((spec.model, run.units()?.clone()))).collect()
     })
 }
 
 /// A histogram as a line through the tops of its bins.
-fn outline(pick: fn(&Inside) -> &Histogram) -> impl Fn(&RunLog) -> Vec<(f64, f64)> {
+fn outline(pick: fn(&Units) -> &Histogram) -> impl Fn(&RunLog) -> Vec<(f64, f64)> {
     move |run| {
-        let Some(Histogram { low, high, shares, .. }) =
-            run.insides.last().map(|(_, inside)| pick(inside))
-        else {
+        let Some(Histogram { low, high, shares, .. }) = run.units().map(pick) else {
             return Vec::new();
         };
         let centre = |bin: usize| low + (high - low) * bin as f32 / (shares.len() - 1) as f32;
@@ -36,13 +34,13 @@ fn outline(pick: fn(&Inside) -> &Histogram) -> impl Fn(&RunLog) -> Vec<(f64, f64
 /// A square for each unit, alive or dead.
 pub fn units(trainer: Trainer) -> AnyView {
     let newest = newest(trainer);
-    let twin = |(model, inside): &(Model, Inside)| {
-        let square = |&slope: &f32| view! { <i class:dead={slope < Inside::DEAD_SLOPE}></i> };
-        let dead = (inside.dead_share() * inside.slopes.len() as f64).round();
+    let twin = |(model, units): &(Model, Units)| {
+        let square = |&slope: &f32| view! { <i class:dead={slope < Units::DEAD_SLOPE}></i> };
+        let dead = (units.dead_share() * units.slopes.len() as f64).round();
         view! {
             <div>
-                <p>{label(model)} ": " <b>{dead}</b> " of " {inside.slopes.len()} " dead"</p>
-                <div class="units" aria-hidden="true" style=Pen::model(model).css()>{inside.slopes.iter().map(square).collect_view()}</div>
+                <p>{model.to_string()} ": " <b>{dead}</b> " of " {units.slopes.len()} " dead"</p>
+                <div class="units" aria-hidden="true" style=Pen::model(model).css()>{units.slopes.iter().map(square).collect_view()}</div>
             </div>
         }
     };
@@ -50,10 +48,6 @@ pub fn units(trainer: Trainer) -> AnyView {
 }
 
 pub fn signals(trainer: Trainer) -> AnyView {
-    let gradients = |run: &RunLog| {
-        let sizes = run.insides.last().into_iter().flat_map(|(_, inside)| &inside.gradients);
-        sizes.enumerate().map(|(back, &size)| (back as f64, size.into())).collect()
-    };
     view! {
         <div class="columns">
             <Chart
@@ -61,14 +55,14 @@ pub fn signals(trainer: Trainer) -> AnyView {
                 note="What the candidates put out. The last bin holds all that is beyond it."
                 x=Axis::fixed("output", -1.0, 3.0)
                 y=Axis::covering("% of values", 0.0, 20.0)
-                series=trainer.series(outline(|inside| &inside.activations))
+                series=trainer.series(outline(|units| &units.activations))
             />
             <Chart
                 title="Gradient by time step"
                 note="How much the state still feels an earlier word. Try the plain RNN under Settings."
                 x=Axis::covering("words back", 0.0, 20.0)
                 y=Axis::covering("gradient size", 1e-3, 1.0).logarithmic()
-                series=trainer.series(gradients)
+                series=trainer.series(|run| run.gradient_curve(0))
             />
         </div>
     }
@@ -80,8 +74,8 @@ pub fn batch_norm(trainer: Trainer) -> AnyView {
     let spread = |values: &Histogram| {
         format!("{} ± {}", decimal(values.mean, 2), decimal(values.deviation, 2))
     };
-    let row = move |(model, inside): &(Model, Inside)| {
-        view! { <tr><th scope="row">{label(model)}</th><td>{spread(&inside.products)}</td><td>{spread(&inside.inputs)}</td></tr> }
+    let row = move |(model, units): &(Model, Units)| {
+        view! { <tr><th scope="row">{model.to_string()}</th><td>{spread(&units.products)}</td><td>{spread(&units.inputs)}</td></tr> }
     };
     let (x, y) = (Axis::fixed("value", -4.0, 4.0), Axis::covering("% of values", 0.0, 20.0));
     view! {
@@ -90,8 +84,8 @@ pub fn batch_norm(trainer: Trainer) -> AnyView {
             "shift. Without it, only a bias is added. Choose “With and without batch norm” to see both."
         </p>
         <div class="columns">
-            <Chart title="Before" note="The candidates' input products, U x." x y series=trainer.series(outline(|inside| &inside.products)) />
-            <Chart title="After" note="What the cell gets." x y series=trainer.series(outline(|inside| &inside.inputs)) />
+            <Chart title="Before" note="The candidates' input products, U x." x y series=trainer.series(outline(|units| &units.products)) />
+            <Chart title="After" note="What the cell gets." x y series=trainer.series(outline(|units| &units.inputs)) />
         </div>
         <table>
             <thead><tr><th scope="col">"Mean ± deviation"</th><th scope="col">"Before"</th><th scope="col">"After"</th></tr></thead>

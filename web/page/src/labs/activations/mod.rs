@@ -4,7 +4,7 @@ mod functions;
 mod inside;
 mod verdict;
 
-use lectern::spec::{Inside, comparison::SEEDS, preset};
+use lectern::spec::{Units, comparison::SEEDS, preset};
 use leptos::prelude::*;
 
 use crate::training::{self, RunLog, Trainer};
@@ -17,7 +17,12 @@ const PRESETS: [(&str, &str); 3] = [
 ];
 
 fn dead_curve(run: &RunLog) -> Vec<(f64, f64)> {
-    run.insides.iter().map(|(step, inside)| ((*step).into(), 100.0 * inside.dead_share())).collect()
+    run.insides
+        .iter()
+        .filter_map(|(step, inside)| {
+            Some(((*step).into(), 100.0 * inside.units.as_ref()?.dead_share()))
+        })
+        .collect()
 }
 
 pub fn lab() -> AnyView {
@@ -52,7 +57,7 @@ pub fn lab() -> AnyView {
             {inside::units(trainer)}
             <p class="note">
                 "One square for each unit; a crossed one is dead. For every activation, dead means that its slope stayed below "
-                {Inside::DEAD_SLOPE} " on all of a fixed sample of validation text."
+                {Units::DEAD_SLOPE} " on all of a fixed sample of validation text."
             </p>
             {verdict::view(trainer)}
             <p>

@@ -4,7 +4,7 @@ use lectern::spec::comparison::{Comparison, SEEDS};
 use lectern::spec::{Model, Network};
 use leptos::prelude::*;
 
-use crate::training::{Log, RunLog, Status, Trainer, label};
+use crate::training::{Log, RunLog, Status, Trainer};
 use crate::widgets::format::decimal;
 
 /// A name, its decimal places, and how to read it off a run that ended well.
@@ -12,9 +12,7 @@ type Measure = (&'static str, usize, fn(&RunLog) -> Option<f64>);
 
 const MEASURES: [Measure; 2] = [
     ("Test F1", 3, |run| run.metric("f1")),
-    ("Dead units (%)", 0, |run| {
-        run.metric("f1").and(Some(100.0 * run.insides.last()?.1.dead_share()))
-    }),
+    ("Dead units (%)", 0, |run| run.metric("f1").and(Some(100.0 * run.units()?.dead_share()))),
 ];
 
 /// The pairs of runs that differ in the activation alone, or in batch norm alone.
@@ -55,7 +53,8 @@ fn sentence(log: &Log, pair: [usize; 2], (name, places, read): Measure) -> Strin
     if !comparison.is_clear() {
         return format!("{figures}: no clear difference ({gap}).");
     }
-    let higher = label(&log.experiment.runs[pair[usize::from(comparison.difference < 0.0)]].model);
+    let higher =
+        log.experiment.runs[pair[usize::from(comparison.difference < 0.0)]].model.to_string();
     format!("{figures}: clearly higher for {higher} (by {gap}).")
 }
 
@@ -65,7 +64,7 @@ pub fn view(trainer: Trainer) -> AnyView {
         let log = trainer.log.read();
         let log = log.as_ref()?;
         let pair = |pair: [usize; 2]| {
-            let [first, second] = pair.map(|run| label(&log.experiment.runs[run].model));
+            let [first, second] = pair.map(|run| log.experiment.runs[run].model.to_string());
             let line = |measure| view! { <br /> {sentence(log, pair, measure)} };
             view! { <p><b>{first}</b> " against " <b>{second}</b> {MEASURES.map(line).collect_view()}</p> }
         };

@@ -9,7 +9,7 @@ use web_sys::{Element, MouseEvent};
 use super::{Desk, cell};
 use crate::engine::{Latest, Role};
 use crate::widgets::format::{decimal, percent};
-use crate::widgets::{bar, number, pixels};
+use crate::widgets::{bar, heat, number, pixels};
 
 /// An explanation costs many scores, so it waits for a pause in the typing.
 const PAUSE: Duration = Duration::from_millis(250);
@@ -107,9 +107,9 @@ fn table(
         unit.set(Some(((across * width as f64) as usize).min(width - 1)));
         focus.set(Some(((down * count as f64) as usize).min(count - 1)));
     };
-    let heat = |(part, (_, name)): (usize, &(&str, &str))| {
+    let map = |(part, (_, name)): (usize, &(&str, &str))| {
         let shades = steps.iter().flat_map(|step| &step.shades[part * width..][..width]);
-        let colours = shades.map(|&shade| colour(shade, part + 1 == parts.len())).collect();
+        let colours = shades.map(|&shade| heat(shade, part + 1 == parts.len())).collect();
         let across = format!("{:.2}%", 100.0 * (explanation.unit as f64 + 0.5) / width as f64);
         let down = move || {
             format!("{:.2}%", 100.0 * (step.get().unwrap_or(0) as f64 + 0.5) / count as f64)
@@ -127,20 +127,8 @@ fn table(
                 <div class="word"><b>"word"</b><b>"push"</b><b>"score so far"</b></div>
                 {(0..count).map(row).collect_view()}
             </div>
-            <div class="heats">{parts.iter().enumerate().map(heat).collect_view()}</div>
+            <div class="heats">{parts.iter().enumerate().map(map).collect_view()}</div>
         </div>
     }
     .into_any()
-}
-
-fn colour(shade: u8, signed: bool) -> [u8; 4] {
-    const PALE: [f32; 3] = [247.0, 245.0, 240.0];
-    let share = f32::from(shade) / 255.0;
-    let (full, strength) = match signed {
-        false => ([30.0, 40.0, 60.0], share),
-        true if share < 0.5 => ([0.0, 114.0, 178.0], 1.0 - 2.0 * share),
-        true => ([213.0, 94.0, 0.0], 2.0 * share - 1.0),
-    };
-    let [r, g, b] = [0, 1, 2].map(|i| (PALE[i] + (full[i] - PALE[i]) * strength) as u8);
-    [r, g, b, 255]
 }

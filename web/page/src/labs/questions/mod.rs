@@ -61,7 +61,7 @@ pub fn lab() -> AnyView {
                     note="How well it finds insincere questions that it has never seen. Higher is better."
                     x=trainer.step_axis()
                     y=Axis::covering("F1", 0.0, 0.7)
-                    series=trainer.series(|run| run.f1.clone())
+                    series=trainer.series(|run| run.validation_curve("f1"))
                 />
             </div>
             {ask::echo(desk)}

@@ -4,7 +4,7 @@ use lectern::spec::{ModelId, Request, SHIPPED};
 use leptos::prelude::*;
 
 use crate::engine::{Role, tell};
-use crate::training::{Log, Milestone, label};
+use crate::training::{Log, Milestone};
 use crate::widgets::format::count;
 
 #[derive(Clone, PartialEq)]
@@ -41,7 +41,7 @@ impl Models {
     /// kind only when the run has ended well.
     pub fn follow(self, milestone: Milestone, log: RwSignal<Option<Log>>) {
         let name = |run: usize| {
-            log.with_untracked(|log| Some(label(&log.as_ref()?.experiment.runs[run].model)))
+            log.with_untracked(|log| Some(log.as_ref()?.experiment.runs[run].model.to_string()))
                 .unwrap_or_default()
         };
         let draft = |run: usize| {
@@ -53,7 +53,7 @@ impl Models {
             Milestone::Model { run, step, file } => {
                 let (id, old) = (self.last_id.get_value() + 1, draft(run));
                 self.last_id.set_value(id);
-                tell(Role::Scorer, &Request::Keep { model: id, file });
+                tell(Role::Scorer, &Request::Keep { model: id, file: Some(file) });
                 self.forget(|model| Some(model.id) == old, id);
                 self.trained.write().push(Trained { id, name: name(run), step, run: Some(run) });
             }
@@ -77,7 +77,7 @@ impl Models {
     /// Drops models. If one of them was chosen, `heir` is.
     fn forget(self, gone: impl Fn(&Trained) -> bool, heir: ModelId) {
         for model in self.trained.write().extract_if(.., |model| gone(model)) {
-            tell(Role::Scorer, &Request::Forget(model.id));
+            tell(Role::Scorer, &Request::Keep { model: model.id, file: None });
             if self.chosen.get_untracked() == model.id {
                 self.chosen.set(heir);
             }

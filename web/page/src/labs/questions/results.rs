@@ -5,9 +5,9 @@ use lectern::spec::Cell::{Gru, LightGru, Lstm};
 use lectern::spec::{Activation, Cell, Model, Outcome};
 use leptos::prelude::*;
 
-use crate::training::{Trainer, label};
-use crate::widgets::Pen;
+use crate::training::Trainer;
 use crate::widgets::format::{count, decimal};
+use crate::widgets::{Pen, table};
 
 /// Cell, activation and batch norm; then the paper's F1, precision, recall and µs a question.
 const PAPER: [((Cell, Activation, bool), [f64; 4]); 6] = [
@@ -31,17 +31,10 @@ pub fn view(trainer: Trainer) -> AnyView {
     let finished = Memo::new(move |_| {
         let log = trainer.log.read();
         let log = log.as_ref()?;
-        let outcomes = log
-            .experiment
-            .runs
-            .iter()
-            .zip(log.runs())
-            .filter_map(|(spec, run)| Some((spec.model, run.outcome.clone()?)));
-        let runs: Vec<Finished> =
-            outcomes.filter(|(_, outcome)| outcome.diverged.is_none()).collect();
+        let runs = log.finished();
         (!runs.is_empty()).then_some((runs, log.data.clone()?))
     });
-    let table = move || {
+    let results = move || {
         let (runs, data) = finished.get()?;
         let ends = runs
             .iter()
@@ -56,12 +49,7 @@ pub fn view(trainer: Trainer) -> AnyView {
             ", which are not Quora's, so the two do not compare"
         };
         Some(view! {
-            <div class="scroll" tabindex="0" role="region" aria-label="Results">
-                <table data-testid="results">
-                    <thead><tr>{heads.map(|head| view! { <th scope="col">{head}</th> }).collect_view()}</tr></thead>
-                    <tbody>{runs.iter().map(|run| row(run, scale)).collect_view()}</tbody>
-                </table>
-            </div>
+            {table("Results", &heads, runs.iter().map(|run| row(run, scale)).collect_view().into_any())}
             {finding(&runs).map(|finding| view! { <p class="finding">{finding}</p> })}
             <p class="note">
                 "The paper's figures are in grey. It learnt from about 1,175,000 questions, and these models from "
@@ -72,7 +60,7 @@ pub fn view(trainer: Trainer) -> AnyView {
             </p>
         })
     };
-    table.into_any()
+    results.into_any()
 }
 
 fn row((model, outcome): &Finished, (from, to): (f64, f64)) -> AnyView {
@@ -86,7 +74,7 @@ fn row((model, outcome): &Finished, (from, to): (f64, f64)) -> AnyView {
         ["f1_low", "f1", "f1_high"].map(|name| 100.0 * (metric(name) - from) / (to - from));
     view! {
         <tr>
-            <th scope="row">{Pen::model(model).sample()} {label(model)}</th>
+            <th scope="row">{Pen::model(model).sample()} {model.to_string()}</th>
             {cell(0, metric("f1"), 3)}
             <td>
                 <svg class="interval" aria-hidden="true" style=Pen::model(model).css()>
@@ -111,12 +99,12 @@ fn finding(runs: &[Finished]) -> Option<String> {
         .filter(|_| runs.len() > 1)?;
     let behind =
         runs.iter().filter(|(_, outcome)| outcome.metrics["f1_high"] < best.metrics["f1_low"]);
-    let behind: Vec<String> = behind.map(|(model, _)| label(model)).collect();
+    let behind: Vec<String> = behind.map(|(model, _)| model.to_string()).collect();
     let ours = match behind.as_slice() {
         [] => "Every interval overlaps the leader's, so this run cannot rank these models.".into(),
         _ => format!(
             "{} leads. Its interval is clear only of: {}.",
-            label(leader),
+            leader.to_string(),
             behind.join("; ")
         ),
     };

@@ -4,7 +4,7 @@ use lectern::spec::{Confusion, DataSet, Reply, Request, Survey};
 use leptos::prelude::*;
 
 use super::Desk;
-use crate::engine::{Data, Latest, Role};
+use crate::engine::{Latest, Role};
 use crate::widgets::format::{count, decimal, percent};
 use crate::widgets::{Axis, Chart, Pen, Series, slider};
 
@@ -28,8 +28,7 @@ fn curve(survey: &Survey) -> Vec<(f64, f64)> {
 }
 
 pub fn view(desk: Desk) -> AnyView {
-    let installed = expect_context::<Data>();
-    let data = Memo::new(move |_| desk.trainer.experiment.read().data.or(installed.questions()));
+    let data = Memo::new(move |_| desk.trainer.data());
     let latest = Latest::new(
         move || {
             Some((Role::Scorer, Request::Survey { model: desk.models.chosen(), data: data.get()? }))

@@ -1,91 +1,102 @@
-//! `#/resnet`: a picture in, ten probabilities out.
+//! `#/resnet`: classify a picture, open the network, compare depths, and see why shortcuts matter.
 
-mod pictures;
+mod answer;
+mod blocks;
+mod camera;
+mod depths;
+mod evaluate;
+mod files;
+mod gallery;
+mod networks;
+mod shortcuts;
 
-use lectern::spec::device::Work;
-use lectern::spec::{CLASSES, Classification, DEPTHS, Picture, Reply, Request};
+use lectern::spec::device::{DeviceKind, Work};
+use lectern::spec::{Look, Picture, Reply, Request, SIDE, Setup};
 use leptos::prelude::*;
 
 use crate::engine::{Devices, Latest, Role};
-use crate::widgets::{bar, choose, format::percent};
+use crate::widgets::{disclose, pixels};
+use answer::Edits;
+use evaluate::Evaluation;
+use networks::Networks;
+
+/// What the parts of this lab share.
+#[derive(Clone, Copy)]
+struct Desk {
+    /// The picture as it was chosen.
+    picture: RwSignal<Option<Picture>>,
+    edits: RwSignal<Edits>,
+    /// The picture with its edits: what the network sees.
+    seen: Memo<Option<Picture>>,
+    setup: RwSignal<Setup>,
+    networks: Networks,
+    /// `None` while WebGPU is being checked.
+    device: Memo<Option<DeviceKind>>,
+    /// The block whose feature maps are shown.
+    open: RwSignal<Option<usize>>,
+    look: Latest<Look>,
+    evaluation: Evaluation,
+}
+
+fn draw(picture: &Picture, label: String) -> AnyView {
+    let pixel = |at: usize| {
+        [0, 1, 2, 3].map(
+            |colour| if colour < 3 { picture.shade(colour, at % SIDE, at / SIDE) } else { 255 },
+        )
+    };
+    pixels(label, SIDE, (0..SIDE * SIDE).map(pixel).collect())
+}
+
+fn pictures(reply: Reply) -> Option<Vec<Picture>> {
+    if let Reply::Pictures(pictures) = reply { Some(pictures) } else { None }
+}
 
 pub fn lab() -> AnyView {
-    let devices = expect_context::<Devices>();
-    let (picture, depth) =
-        (RwSignal::new(None::<Picture>), RwSignal::new(DEPTHS[DEPTHS.len() - 1]));
-    let device = devices.checked(Work::ResNet);
-    let latest = Latest::new(
+    let device = expect_context::<Devices>().checked(Work::ResNet);
+    let (picture, edits) = (RwSignal::new(None::<Picture>), RwSignal::new(Edits::default()));
+    let (setup, open) = (RwSignal::new(Setup::default()), RwSignal::new(None));
+    let networks = Networks::new(device, setup);
+    let seen =
+        Memo::new(move |_| picture.read().as_ref().map(|picture| edits.get().apply(picture)));
+    let look = Latest::new(
         move || {
             Some((
                 Role::Heavy(device.get()?),
-                Request::Classify { depth: depth.get(), picture: picture.get()? },
+                Request::Look { setup: setup.get(), picture: seen.get()?, open: open.get() },
             ))
         },
-        |reply| {
-            if let Reply::Classified { answer, ms } = reply { Some((answer, ms)) } else { None }
-        },
+        |reply| if let Reply::Looked(look) = reply { Some(look) } else { None },
     );
-    // An answer is never shown beside a picture that it is not for.
-    let answer = Memo::new(move |_| latest.get().filter(|_| !latest.is_busy()));
-    let headline = move || match (picture.get(), answer.get()) {
-        (None, _) => "Pick a picture.".into(),
-        (Some(_), None) if latest.is_busy() || device.get().is_none() => {
-            format!("ResNet-{} is looking…", depth.get())
-        }
-        (Some(_), None) => String::new(),
-        (Some(picture), Some((answer, _))) => describe(&picture, &answer),
+    let desk = Desk {
+        picture,
+        edits,
+        seen,
+        setup,
+        networks,
+        device,
+        open,
+        look,
+        evaluation: Evaluation::new(),
     };
-    let row = move |class: usize| {
-        let chance = move || {
-            let answer = answer.get().map(|(answer, _)| answer);
-            let chance = answer.as_ref().map(|answer| answer.probabilities()[class]);
-            let best = answer.is_some_and(|answer| answer.class() == class);
-            view! { {bar(chance.unwrap_or(0.0), None, best)} <b>{chance.map(percent)}</b> }
-        };
-        view! { <li><span>{CLASSES[class]}</span>{chance}</li> }
-    };
-    let speed =
-        move || Some(format!("It took {:.0} ms on {}.", answer.get()?.1, device.get()?.label()));
-    let depths = DEPTHS.map(|depth| (depth, format!("ResNet-{depth}"))).to_vec();
     view! {
         <section>
             <h1>"What is in this picture?"</h1>
-            <p class="lead">"A residual network of up to 164 layers looks at 32 × 32 pixels. It knows only ten classes, and will always name one."</p>
+            <p class="lead">"A residual network looks at 32 × 32 pixels. It knows only ten classes, and will always name one."</p>
             <div class="columns">
-                <div>{pictures::gallery(picture)} {pictures::drop_zone(picture)}</div>
-                <div>
-                    <div class="answer">
-                        <figure class="seen">
-                            {move || picture.read().as_ref().map(|picture| pictures::draw(picture, "What the network sees".into()))}
-                        </figure>
-                        <div>
-                            <p class="headline" role="status" data-testid="answer">{headline}</p>
-                            <p class="note">{speed}</p>
-                            {choose("Network", depths, move || depth.get(), move |to| depth.set(to))}
-                        </div>
-                    </div>
-                    {latest.failure()}
-                    <ul class="bars" data-testid="classes">{(0..CLASSES.len()).map(row).collect_view()}</ul>
-                </div>
+                <div>{gallery::view(desk)} {files::view(desk)}</div>
+                <div>{answer::view(desk)}</div>
             </div>
+            {disclose("Open the network", move || blocks::view(desk))}
+            {disclose("Compare depths", move || depths::view(desk))}
+            {disclose("Evaluate on the test set", move || evaluate::view(desk))}
+        </section>
+        <section>
+            {shortcuts::view(networks)}
             <p class="note">
-                "After Nie Jinliang (2019), who compared ResNets of these four depths. The networks are the pre-activation ResNets "
-                "of He et al. (2016), with weights that we trained. The test images are CIFAR-10's (Krizhevsky, 2009)."
+                "After Nie Jinliang (2019), who compared ResNets of 20 to 164 layers, and He et al. (2015, 2016), who invented them. "
+                "The images are CIFAR-10's (Krizhevsky, 2009)."
             </p>
         </section>
     }
     .into_any()
-}
-
-fn describe(picture: &Picture, answer: &Classification) -> String {
-    let guess = format!(
-        "It says {} ({}).",
-        CLASSES[answer.class()],
-        percent(answer.probabilities()[answer.class()])
-    );
-    match picture.label {
-        None => guess,
-        Some(label) if label == answer.class() => format!("{guess} That is right."),
-        Some(label) => format!("{guess} Wrong: the label is {}.", CLASSES[label]),
-    }
 }

@@ -1,0 +1,89 @@
+//! The layers that a ResNet is made of.
+
+use burn::tensor::{Tensor, activation::relu, module::conv2d, ops::ConvOptions, s};
+
+use crate::device::ints;
+use crate::model::{Pass, batch_norm::BatchNorm};
+use crate::weights::{Init, Layout, Params};
+
+/// A square convolution, padded so that only its stride shrinks the maps.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct Conv {
+    pub name: String,
+    pub outputs: usize,
+    pub size: usize,
+    pub stride: usize,
+    pub bias: bool,
+}
+
+/// One step from feature maps to feature maps.
+#[derive(Clone, Debug)]
+pub enum Layer {
+    /// A convolution.
+    Conv(Conv),
+    /// Batch norm, by name.
+    Norm(String),
+    /// A batch norm whose training is over: a scale and a shift for each channel.
+    Frozen(String),
+    /// max(x, 0)
+    Relu,
+    /// Keeps these channels, which pruning marked in the tensor of this name.
+    Select(String, Vec<i32>),
+    /// A shortcut without weights: every second pixel, and this many zero channels on either side.
+    Halve(usize),
+}
+
+impl Layer {
+    /// Itself, if it is a convolution.
+    pub fn as_conv(&self) -> Option<&Conv> {
+        if let Self::Conv(conv) = self { Some(conv) } else { None }
+    }
+
+    /// Applies it.
+    pub fn forward(&self, params: &Params, x: Tensor<4>, pass: &mut Pass) -> Tensor<4> {
+        match self {
+            Self::Conv(Conv { name, size, stride, bias, .. }) => {
+                let bias = bias.then(|| params.get(&format!("{name}.bias")));
+                let options = ConvOptions::new([*stride; 2], [size / 2; 2], [1; 2], 1);
+                conv2d(x, params.get(&format!("{name}.weight")), bias, options)
+            }
+            Self::Norm(name) => BatchNorm(name.clone()).forward_maps(params, x, pass),
+            Self::Frozen(name) => {
+                x * params.get(&format!("{name}.scale")) + params.get(&format!("{name}.shift"))
+            }
+            Self::Relu => relu(x),
+            Self::Select(_, kept) => x.select(1, ints(kept.clone(), [kept.len()], params.device())),
+            Self::Halve(0) => x.slice(s![.., .., ..;2, ..;2]),
+            Self::Halve(added) => {
+                let x = Self::Halve(0).forward(params, x, pass);
+                let [batch, _, height, width] = x.dims();
+                let zeros = Tensor::zeros([batch, *added, height, width], params.device());
+                Tensor::cat(vec![zeros.clone(), x, zeros], 1)
+            }
+        }
+    }
+
+    /// Adds its tensors, given the channels that reach it, and gives the channels that leave it.
+    pub fn layout(&self, layout: &mut Layout, channels: usize) -> usize {
+        match self {
+            Self::Conv(Conv { name, outputs, size, bias, .. }) => {
+                // He's start keeps the signal's size through a ReLU: the variance is 2 / inputs.
+                let he = Init::Uniform((6.0 / (channels * size * size) as f32).sqrt());
+                layout.add(format!("{name}.weight"), &[*outputs, channels, *size, *size], he);
+                if *bias {
+                    layout.add(format!("{name}.bias"), &[*outputs], Init::Constant(0.0));
+                }
+                return *outputs;
+            }
+            Self::Select(name, kept) => {
+                layout.add(name, &[channels], Init::Statistic(1.0));
+                return kept.len();
+            }
+            Self::Halve(added) => return channels + 2 * added,
+            Self::Norm(name) => BatchNorm(name.clone()).layout(layout, channels),
+            Self::Frozen(_) | Self::Relu => {}
+        }
+        channels
+    }
+}
