@@ -1,5 +1,5 @@
 // Measures the page as a visitor meets it: downloads, latency, training and memory, on the CPU device.
-// Usage: scripts/bench-page [downloads] [typing] [training] [six] [dying]
+// Usage: scripts/bench-page [downloads] [typing] [training] [six] [dying] [resnets] [evaluate]
 
 import { readdirSync, readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
@@ -20,6 +20,9 @@ const quantile = (values, share = 0.5) => values.toSorted((a, b) => a - b)[Math.
 const gzippedKb = (paths) => [...new Set(paths)].reduce((sum, path) => sum + gzipSync(readFileSync(`dist/${path || "index.html"}`)).length, 0) / 1000;
 /** @type {(page: Page, name: string) => Promise<void>} */
 const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+
+/** @type {(page: Page, lab: string) => Promise<unknown>} */
+const open = (page, lab) => page.goto("about:blank").then(() => page.goto(`${site.url}#/${lab}`));
 
 /**
  * Does something that starts training, and gives the seconds until it has finished.
@@ -130,10 +133,45 @@ const parts = {
   },
 
   async dying(page) {
-    await page.goto("about:blank").then(() => page.goto(`${site.url}#/activations`));
+    await open(page, "activations");
     report("dying-relu", await train(page, "Train"), "s");
     await train(page, "Repeat with 5 seeds");
     console.log(await page.getByTestId("verdict").innerText());
+  },
+
+  async resnets(page) {
+    await open(page, "resnet");
+    await page.getByText("Settings", { exact: true }).click();
+    /** @type {(row: number, column: number) => Promise<number>} */
+    const cell = (row, column) => page.getByTestId("results").locator("tbody tr").nth(row).locator("td").nth(column).innerText().then(parseFloat);
+    /** @type {[string, string, () => Promise<number>][]} */
+    const presets = [
+      ["One small ResNet", "test accuracy", () => cell(0, 1)],
+      ["Race plain against residual", "deep nets' gap in training error", async () => (await cell(2, 0)) - (await cell(3, 0))],
+    ];
+    for (const [preset, figure, read] of presets) {
+      await press(page, preset);
+      const [seconds, values] = /** @type {number[][]} */ ([[], []]);
+      for (const seed of SEEDS) {
+        if (await page.getByLabel("Seed").isDisabled()) await press(page, "Reset");
+        await page.getByLabel("Seed").fill(String(seed));
+        seconds.push(await train(page, "Train"));
+        values.push(await read());
+      }
+      report(`${figure} (${values.join(" ")})`, quantile(values), "%");
+      report(`${preset}: median time`, quantile(seconds), "s");
+    }
+    report("peak memory", peakMegabytes(), "MB");
+  },
+
+  async evaluate(page) {
+    await open(page, "resnet");
+    await page.getByText("Evaluate on the test set").click();
+    const start = performance.now();
+    await press(page, "Evaluate");
+    console.log(await page.getByText("of 10,000 right").innerText());
+    report("evaluating ResNet-164", (performance.now() - start) / 1000, "s");
+    report("evaluating ResNet-164: peak memory", peakMegabytes(), "MB");
   },
 };
 

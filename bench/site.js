@@ -31,6 +31,6 @@ export async function serve(has = () => true) {
  * @returns {import("@playwright/test").LaunchOptions}
  */
 export function launchOptions(webgpu) {
-  const args = ["--host-resolver-rules=MAP class.test 127.0.0.1"];
+  const args = ["--host-resolver-rules=MAP class.test 127.0.0.1", "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"];
   return { executablePath: process.env.CHROMIUM, args: webgpu ? [...args, "--enable-unsafe-webgpu"] : args };
 }

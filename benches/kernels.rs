@@ -7,7 +7,8 @@ use std::time::Instant;
 use futures::executor::block_on;
 use lectern::device::{self, Device};
 use lectern::lab::{resnet::Classifier, trial::Drill};
-use lectern::spec::{Activation, Cell, Network, Picture, Training, device::DeviceKind};
+use lectern::spec::{Activation, Cell, Network, Picture, Setup, Training, device::DeviceKind};
+use lectern::weights::Weights;
 
 /// The median of nine timings after three to warm up, in milliseconds.
 fn median(mut work: impl FnMut()) -> f64 {
@@ -40,13 +41,17 @@ fn bench(name: &str, device: &Device) {
             );
         }
     }
+    let weights = Weights::from_file(include_bytes!("../static/models/resnet164.safetensors"));
     let classifier =
-        Classifier::from_file(include_bytes!("../static/models/resnet164.safetensors"), device)
-            .expect("shipped weights");
+        Classifier::new(weights.expect("shipped weights"), device).expect("shipped weights");
     for batch in [1, 32] {
         let pictures = vec![Picture { planes: vec![128; 3072], label: None }; batch];
-        let ms =
-            median(|| drop(block_on(classifier.classify(&pictures)).expect("a working device")));
+        let ms = median(|| {
+            drop(
+                block_on(classifier.classify(&pictures, &Setup::default()))
+                    .expect("a working device"),
+            )
+        });
         println!("{name:7}ResNet-164, batch {batch}: {ms:.2} ms");
     }
 }

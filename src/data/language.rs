@@ -8,7 +8,7 @@ use crate::spec::{CannotJudge, MAX_PIECES, Reading};
 
 /// Refuses a text that is empty, foreign, or made of words that the model has never met.
 ///
-/// A language detector alone is wrong about a third of short English questions, so it is only asked
+/// A language detector alone is often wrong about a short question, so it is only asked
 /// when the words leave doubt.
 pub fn check(text: &str, vocabulary: &Vocabulary) -> Result<(), CannotJudge> {
     let mut words: Vec<String> =
@@ -22,12 +22,14 @@ pub fn check(text: &str, vocabulary: &Vocabulary) -> Result<(), CannotJudge> {
     let telling = |word: &&String| word.chars().count() > 2 || is_stop_word(word);
     let known = share(words.iter().filter(telling).filter(|word| vocabulary.knows(word)).count());
     let grammar = words.iter().filter(|word| word.len() > 1 && is_stop_word(word)).count();
-    let asks = words.first().is_some_and(|word| word.len() > 2 && is_stop_word(word));
-    if known > 0.0
-        && (known > 0.6
-            || grammar >= 2 && share(grammar) >= 0.25
-            || asks && known >= 0.33 && grammar >= 2)
-    {
+    let opens_in_english = words.first().is_some_and(|word| word.len() > 1 && is_stop_word(word));
+    // The more English grammar a text has, the more rare names it may hold.
+    let enough = match grammar + usize::from(opens_in_english) {
+        0 | 1 => 0.75,
+        2 => 0.45,
+        _ => 0.3,
+    };
+    if known >= enough {
         return Ok(());
     }
     match whatlang::detect(&words.join(" ")) {

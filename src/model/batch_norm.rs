@@ -4,9 +4,11 @@ use burn::tensor::Tensor;
 use burn::tensor::module::{batch_norm, batch_norm_train};
 
 use super::{Pass, sequences::Lengths};
+use crate::kernel;
 use crate::weights::{Init, Layout, Params, Weights};
 
-const EPSILON: f32 = 1e-5;
+/// Keeps the division finite.
+pub const EPSILON: f32 = 1e-5;
 /// How far each batch moves the running statistics.
 const MOMENTUM: f32 = 0.1;
 
@@ -59,21 +61,22 @@ impl BatchNorm {
         centred * (row(&gamma) / (spread + EPSILON).sqrt()) + row(&beta)
     }
 
-    /// Normalises `[batch, channels, height, width]`. In training, μ and σ² come from all of a channel's pixels.
+    /// Normalises `[batch, side, side, channels]`. In training, μ and σ² come from all of a channel's pixels.
     pub fn forward_maps(&self, params: &Params, x: Tensor<4>, pass: &mut Pass) -> Tensor<4> {
         let [gamma, beta, mean, variance] = self.names().map(|name| params.get::<1>(&name));
+        let (shape, pixels) = (x.dims(), x.flatten::<2>(0, 2));
         if !pass.training {
-            return batch_norm(x, gamma, beta, mean, variance, EPSILON.into());
+            return batch_norm(pixels, gamma, beta, mean, variance, EPSILON.into()).reshape(shape);
         }
-        let [batch, _, height, width] = x.dims();
-        let measured = batch_norm_train(x, gamma, beta, EPSILON.into());
-        self.remember(
-            params,
-            [measured.mean, measured.variance],
-            (batch * height * width) as f32,
-            pass,
-        );
-        measured.output
+        let count = pixels.dims()[0] as f32;
+        let (y, measured) = if kernel::is_cpu(params.device()) && !pass.plain {
+            kernel::batch_norm::run(pixels, gamma, beta)
+        } else {
+            let measured = batch_norm_train(pixels, gamma, beta, EPSILON.into());
+            (measured.output, [measured.mean, measured.variance])
+        };
+        self.remember(params, measured, count, pass);
+        y.reshape(shape)
     }
 
     /// Moves the running statistics towards a batch's, which were measured on `count` values each.

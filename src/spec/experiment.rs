@@ -143,7 +143,7 @@ impl Default for Training {
     fn default() -> Self {
         Self {
             optimiser: Optimiser::Adam,
-            step: 0.002,
+            step: 0.004,
             controller: Controller::Cosine,
             batch: 64,
             length: Length::Auto,

@@ -41,7 +41,7 @@ impl Default for Network {
             width: 64,
             vector: Self::PRETRAINED_SIZE,
             pretrained: false,
-            dropout: 0.2,
+            dropout: 0.4,
             reading: Reading::default(),
         }
     }

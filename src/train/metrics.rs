@@ -26,22 +26,33 @@ impl Answers {
         Confusion::at(threshold, self.0.iter().copied())
     }
 
-    /// The threshold with the best F1, half-way between the logits on either side of it.
-    pub fn best_threshold(&self) -> f32 {
+    /// Each threshold that parts two logits, from the strictest, and the answers at it.
+    fn sweep(&self) -> Vec<(f32, Confusion)> {
         let mut ranked = self.0.clone();
         ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-        let mut counts = self.confusion(f32::INFINITY);
-        let (mut best_f1, mut best) = (-1.0, 0.0);
+        let (mut counts, mut sweep) = (self.confusion(f32::INFINITY), Vec::new());
         for (index, &(logit, label)) in ranked.iter().enumerate() {
             counts.caught += u32::from(label);
             counts.missed -= u32::from(label);
             counts.false_alarms += u32::from(!label);
+            counts.passed -= u32::from(!label);
             let below = ranked.get(index + 1).map_or(logit - 1.0, |next| next.0);
-            if below < logit && counts.f1() > best_f1 {
-                (best_f1, best) = (counts.f1(), logit.midpoint(below));
-            }
+            sweep.extend((below < logit).then_some((logit.midpoint(below), counts)));
         }
-        best
+        sweep
+    }
+
+    /// The threshold with the best F1, half-way between the logits on either side of it.
+    pub fn best_threshold(&self) -> f32 {
+        self.sweep().iter().max_by(|a, b| a.1.f1().total_cmp(&b.1.f1())).map_or(0.0, |best| best.0)
+    }
+
+    /// The area under the precision-recall curve. It rests on every threshold, so it is steadier than the best F1.
+    pub fn average_precision(&self) -> f64 {
+        let add = |(area, recall): (f64, f64), (_, counts): &(f32, Confusion)| {
+            (area + (counts.recall() - recall) * counts.precision(), counts.recall())
+        };
+        self.sweep().iter().fold((0.0, 0.0), add).0
     }
 
     /// What to add to every logit so that the mean score is the true share of yeses. Training rows

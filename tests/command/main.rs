@@ -37,7 +37,12 @@ impl Ran {
 /// Runs in `folder`, which is the cache too.
 fn lectern(folder: &Path, arguments: &[&str]) -> Ran {
     let mut command = Command::new(env!("CARGO_BIN_EXE_lectern"));
-    command.args(arguments).current_dir(folder).env_clear().env("LECTERN_CACHE", folder);
+    command
+        .args(arguments)
+        .current_dir(folder)
+        .env_remove("LECTERN_DATA")
+        .env("NO_PROXY", "127.0.0.1")
+        .env("LECTERN_CACHE", folder);
     let output = command.output().unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Ran { ok: output.status.success(), out, err }

@@ -52,7 +52,7 @@ fn classify_treats_a_photo_and_a_cifar_record_alike() {
     fs::write(folder.path().join("notes.png"), "Dear class,").unwrap();
     lectern(folder.path(), &["classify", "notes.png"]).assert_fails("notes.png is not a picture");
     lectern(folder.path(), &["classify", "--weights", "notes.png", "a.png"])
-        .assert_fails("not a whole safetensors file");
+        .assert_fails("notes.png: This is not a checkpoint");
 }
 
 #[test]

@@ -1,9 +1,12 @@
 use burn::tensor::Tensor;
 use lectern::device::{Device, floats, read};
 use lectern::kernel::{adam, recurrence};
+use lectern::model::Pass;
+use lectern::model::resnet::{Conv, Layer};
 use lectern::model::{recurrent::Recurrence, sequences::Lengths};
 use lectern::random::{Rng, stream};
 use lectern::spec::{Activation, Cell};
+use lectern::weights::{Init, Layout, Params};
 use rand::RngExt;
 
 use crate::support::assert_close;
@@ -113,5 +116,41 @@ pub async fn fused_adam_matches_its_formula_and_spares_snapshots(device: &Device
         });
         assert_close(&read(found).await.unwrap(), &expected.collect::<Vec<_>>(), 1e-4, "weights");
         assert_eq!(read(snapshot).await.unwrap(), weight);
+    }
+}
+
+/// The layers as the device runs them, against their plain definitions on the CPU.
+pub async fn convolution_and_batch_norm_match_the_plain_ones(device: &Device) {
+    let mut rng = stream(10, "kernels", 0);
+    for (size, stride) in [(1, 1), (1, 2), (3, 1), (3, 2), (5, 4), (3, 1), (3, 2), (5, 1)] {
+        let [batch, side, inputs, outputs] = [4, 10, 20, 36].map(|most| rng.random_range(2..most));
+        let conv = Layer::Conv(Conv { name: "conv".into(), outputs, size, stride, bias: true });
+        let norm = Layer::Norm("norm".into());
+        let mut layout = Layout::default();
+        layout.add("x", &[batch, side, side, inputs], Init::Uniform(1.0));
+        conv.layout(&mut layout, inputs);
+        norm.layout(&mut layout, outputs);
+        layout
+            .0
+            .iter_mut()
+            .filter(|slot| matches!(slot.init, Init::Constant(_)))
+            .for_each(|slot| slot.init = Init::Uniform(1.0));
+        let names: Vec<String> = layout.learnt().map(|slot| slot.name.clone()).collect();
+
+        let run = async |plain: bool, device: &Device| {
+            let (params, mut pass) = (
+                Params::new(layout.draw(1), device).tracking(&names),
+                Pass { plain, training: true, ..Pass::default() },
+            );
+            let maps = conv.forward(&params, params.get("x"), &mut pass);
+            let y = norm.forward(&params, maps.clone(), &mut pass) * maps;
+            let grads = y.clone().square().mean().backward();
+            let all = names.iter().map(|name| params.flat(name).grad(&grads).unwrap());
+            read(Tensor::cat(all.chain([y.without_autodiff().flatten(0, 3)]).collect(), 0))
+                .await
+                .unwrap()
+        };
+        let what = format!("{conv:?} of {batch} × {side}² × {inputs}");
+        assert_close(&run(false, device).await, &run(true, &Device::flex()).await, 1e-4, &what);
     }
 }

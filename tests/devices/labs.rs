@@ -1,6 +1,5 @@
 //! Whole features. On WebGPU in a browser, these also prove that nothing blocks on a read.
 
-use std::rc::Rc;
 use std::time::Duration;
 
 use lectern::data::{Part, corpus::Corpus};
@@ -11,14 +10,11 @@ use serde_json::json;
 
 use crate::support::{assert_close, store};
 
-async fn classroom() -> Rc<Corpus> {
-    Rc::new(Corpus::open(None, store()).await.unwrap())
-}
-
 async fn events(spec: serde_json::Value, device: &Device) -> Vec<Event> {
     let experiment: Experiment = serde_json::from_value(spec).unwrap();
+    let data = lab::Data::open(experiment.subject(), None, store()).await.unwrap();
     let (mut race, mut events) =
-        (lab::start(&experiment, classroom().await, &*store(), device).await.unwrap(), Vec::new());
+        (lab::start(&experiment, &data, &*store(), device).await.unwrap(), Vec::new());
     while !race.is_over() {
         events.extend(race.advance(Duration::from_millis(200)).await.unwrap());
     }
@@ -55,7 +51,7 @@ pub async fn a_score_ignores_its_batch_and_its_typography(device: &Device) {
 
 pub async fn a_race_trains_inspects_and_exports(device: &Device) {
     let training = json!({"batch": 32, "step": 0.03, "length": {"steps": 40}, "validations": 2, "inspections": 1});
-    let network = json!({"cell": "gru", "width": 8, "vector": 8, "batch_norm": true, "reading": {"remove_stop_words": true}});
+    let network = json!({"cell": "gru", "width": 8, "vector": 8, "batch_norm": true, "reading": {"expand_contractions": false}});
     let runs = json!([
         {"name": "net", "model": {"recurrent": network}, "training": training},
         {"name": "baseline", "model": "tf-idf", "training": training},
@@ -66,7 +62,7 @@ pub async fn a_race_trains_inspects_and_exports(device: &Device) {
         assert!(outcome(&events, run).metrics["f1"] > 0.6, "{:?}", outcome(&events, run));
     }
     let inspections = events.iter().filter(
-        |event| matches!(event, Event::Inspected { inside, .. } if inside.slopes.len() == 8),
+        |event| matches!(event, Event::Inspected { inside, .. } if inside.units.as_ref().unwrap().slopes.len() == 8),
     );
     assert_eq!(inspections.count(), 2);
 
@@ -74,7 +70,10 @@ pub async fn a_race_trains_inspects_and_exports(device: &Device) {
     let file = events.iter().rev().find_map(|event| {
         if let Event::Improved { model, .. } = event { Some(model) } else { None }
     });
-    let (scorer, corpus) = (Scorer::from_file(file.unwrap(), device).unwrap(), classroom().await);
+    let (scorer, corpus) = (
+        Scorer::from_file(file.unwrap(), device).unwrap(),
+        Corpus::open(None, store()).await.unwrap(),
+    );
     let test = scorer.survey(&corpus, Part::Test, async || ()).await.unwrap();
     assert_eq!(Confusion::at(test.threshold, test.answers).f1(), outcome(&events, 0).metrics["f1"]);
     let validation = scorer.survey(&corpus, Part::Validation, async || ()).await.unwrap().answers;

@@ -6,6 +6,7 @@
 mod kernels;
 mod labs;
 mod pytorch;
+mod resnets;
 mod support;
 
 macro_rules! on_device {
@@ -43,7 +44,12 @@ on_every_device!(
     pytorch::every_cell_and_switch_matches_pytorch_in_outputs_and_gradients,
     pytorch::training_steps_match_pytorch,
     pytorch::activations_and_loss_match_pytorch_out_to_ten_thousand,
-    pytorch::resnets_match_pytorch,
+    resnets::shipped_resnets_match_pytorch,
+    resnets::checkpoints_of_every_layout_and_format_match_pytorchcv,
+    resnets::a_look_agrees_with_the_answer_and_a_block_switches_off,
+    resnets::small_nets_match_pytorch_in_loss_gradients_and_statistics,
+    resnets::cross_entropy_is_sound_out_to_ten_thousand,
+    kernels::convolution_and_batch_norm_match_the_plain_ones,
     pytorch::shipped_scorer_matches_pytorch,
     kernels::fused_recurrence_matches_the_plain_one,
     kernels::fused_recurrence_is_sound_out_to_ten_thousand,

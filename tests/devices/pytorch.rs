@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use burn::tensor::Tensor;
 use lectern::device::{Device, floats, read};
-use lectern::lab::{questions::Scorer, resnet::Classifier};
+use lectern::lab::questions::Scorer;
 use lectern::model::{
     Pass, activation::with_slope, loss::binary_cross_entropy, sequences::Lengths,
 };
 use lectern::random::stream;
-use lectern::spec::{Activation, DEPTHS, Network, Picture, Training};
+use lectern::spec::{Activation, Network, Training};
 use lectern::train::Learner;
 use lectern::weights::{Params, Weights};
 
@@ -23,11 +23,11 @@ fn fixture(part: &str) -> serde_json::Value {
         .take()
 }
 
-fn numbers(name: &str) -> Vec<f32> {
+pub fn numbers(name: &str) -> Vec<f32> {
     serde_json::from_value(fixture("numbers")[name].take()).unwrap()
 }
 
-fn under(all: &Weights, prefix: &str) -> Weights {
+pub fn under(all: &Weights, prefix: &str) -> Weights {
     let strip = |(name, data): (&String, &_)| {
         Some((name.strip_prefix(prefix)?.to_string(), Clone::clone(data)))
     };
@@ -51,6 +51,24 @@ fn loss(network: &Network, params: &Params, pass: &mut Pass) -> Tensor<1> {
     )
 }
 
+/// Checks the gradient of each expected tensor, and gives the loss.
+pub async fn assert_gradients(
+    params: &Params,
+    loss: impl FnOnce(&Params) -> Tensor<1>,
+    expected: &Weights,
+    what: &str,
+) -> f32 {
+    let names: Vec<String> = expected.tensors.keys().cloned().collect();
+    let tracked = params.tracking(&names);
+    let loss = loss(&tracked);
+    let all = loss.backward();
+    for name in &names {
+        let grad = read(tracked.flat(name).grad(&all).unwrap()).await.unwrap();
+        assert_close(&grad, expected.values(name), 1e-4, &format!("{what}, gradient of {name}"));
+    }
+    read(loss).await.unwrap()[0]
+}
+
 pub async fn every_cell_and_switch_matches_pytorch_in_outputs_and_gradients(device: &Device) {
     for (network, _, case) in cases() {
         let (start, grads) = (under(&case, "start/"), under(&case, "grad/"));
@@ -72,20 +90,9 @@ pub async fn every_cell_and_switch_matches_pytorch_in_outputs_and_gradients(devi
             );
             assert_close(&read(trace.states).await.unwrap(), case.values("states"), 1e-4, &what);
 
-            let names: Vec<String> = grads.tensors.keys().cloned().collect();
-            let tracked = params.tracking(&names);
-            let all =
-                loss(&network, &tracked, &mut Pass { plain, ..Pass::training(stream(0, "", 0)) })
-                    .backward();
-            for name in &names {
-                let grad = read(tracked.flat(name).grad(&all).unwrap()).await.unwrap();
-                assert_close(
-                    &grad,
-                    grads.values(name),
-                    1e-4,
-                    &format!("{what}, gradient of {name}"),
-                );
-            }
+            let mut pass = Pass { plain, ..Pass::training(stream(0, "", 0)) };
+            assert_gradients(&params, |params| loss(&network, params, &mut pass), &grads, &what)
+                .await;
         }
     }
 }
@@ -127,27 +134,6 @@ pub async fn activations_and_loss_match_pytorch_out_to_ten_thousand(device: &Dev
             let found = read(Tensor::cat(vec![value, slope], 0)).await.unwrap();
             assert_close(&found, &[values[index], slopes[index]], 1e-4, &format!("{name} at {x}"));
         }
-    }
-}
-
-pub async fn resnets_match_pytorch(device: &Device) {
-    let pixels: Vec<u8> =
-        (0..2 * 3072_u32).map(|i| ((i % 32) * 5 + (i / 32).pow(2) / 7) as u8).collect();
-    let pictures: Vec<_> = pixels
-        .chunks(3072)
-        .map(|planes| Picture { planes: planes.to_vec(), label: None })
-        .collect();
-    for depth in DEPTHS {
-        let classifier = Classifier::shipped(depth, &*store(), device).await.unwrap();
-        let logits: Vec<f32> = classifier
-            .classify(&pictures)
-            .await
-            .unwrap()
-            .into_iter()
-            .flat_map(|answer| answer.logits)
-            .collect();
-        let name = format!("resnet{depth}");
-        assert_close(&logits, &numbers(&name), 1e-3, &name);
     }
 }
 

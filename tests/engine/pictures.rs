@@ -95,6 +95,13 @@ fn a_file_that_gives_no_picture_says_why() {
 }
 
 #[test]
+fn a_picture_is_mirrored_then_moved_with_its_edge_stretched() {
+    let moved = lectern::spec::Picture::from_fn(None, |_, x, y| (x + 40 * (y % 6)) as u8)
+        .moved(true, 2, -1);
+    assert_eq!([0, 2, 3].map(|x| moved.shade(1, x, 0)), [71, 71, 70]);
+}
+
+#[test]
 fn damaged_pictures_never_panic() {
     let mut rng = stream(3, "pictures", 0);
     for format in

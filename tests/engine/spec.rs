@@ -24,6 +24,9 @@ fn a_bad_setting_is_refused_by_name() {
         (run(json!({}), json!({"length": {"epochs": -1}})), "“epochs”"),
         (run(json!({"depth": 2}), json!({})), "unknown field `depth`"),
         (json!({"runs": []}), "“runs”"),
+        (json!({"runs": [{"name": "a", "model": {"resnet": {"stride": 0}}}]}), "“stride”"),
+        (json!({"runs": [twice, {"name": "b", "model": {"resnet": {}}}]}), "all about pictures"),
+        (json!({"data": "shapes", "runs": [twice]}), "all about pictures"),
         (json!({"runs": [twice, twice]}), "Two runs"),
     ] {
         let parsed = serde_json::from_value::<Experiment>(spec).map_err(|error| error.to_string());

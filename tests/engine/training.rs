@@ -1,17 +1,16 @@
-use std::rc::Rc;
 use std::time::Duration;
 
 use futures::executor::block_on;
-use lectern::data::corpus::Corpus;
+
 use lectern::device::Device;
-use lectern::spec::{Confusion, Event, Experiment, Length, preset};
+use lectern::spec::{Confusion, Event, Experiment, Length, Model, SmallNet, Training, preset};
 use lectern::train::{Race, metrics::Answers};
 
 use crate::support::store;
 
 fn start(experiment: &Experiment) -> Race {
-    let corpus = Rc::new(block_on(Corpus::open(None, store())).unwrap());
-    block_on(lectern::lab::start(experiment, corpus, &*store(), &Device::flex())).unwrap()
+    let data = block_on(lectern::lab::Data::open(experiment.subject(), None, store())).unwrap();
+    block_on(lectern::lab::start(experiment, &data, &*store(), &Device::flex())).unwrap()
 }
 
 fn short(name: &str) -> Experiment {
@@ -76,8 +75,33 @@ fn step_takes_one_step_in_every_run() {
 
 #[test]
 fn pretrained_vectors_are_ahead_after_a_few_steps() {
-    let last_loss = |name| history(&short(name), 0, in_long_slices)[10..15].iter().sum::<f64>();
-    assert!(last_loss("questions-pretrained") < last_loss("questions"));
+    let validation_f1 = |name| *history(&short(name), 0, in_long_slices).last().unwrap();
+    assert!(validation_f1("questions-pretrained") > validation_f1("questions"));
+}
+
+#[test]
+fn each_of_the_papers_aids_changes_a_small_nets_run() {
+    let run = |net: SmallNet| {
+        let training =
+            Training { batch: 8, length: Length::Steps(3), validations: 1, ..Training::default() };
+        let experiment = Experiment {
+            seed: 1,
+            data: None,
+            runs: vec![preset::run(Model::Resnet(net), training)],
+        };
+        history(&experiment, 0, in_long_slices)
+    };
+    let base = SmallNet { width: 4, stride: 4, ..SmallNet::default() };
+    let expected = run(base);
+    assert_eq!(run(base), expected);
+    for net in [
+        SmallNet { augment: true, ..base },
+        SmallNet { dropout: 0.3, ..base },
+        SmallNet { batch_norm: false, ..base },
+        SmallNet { residual: false, ..base },
+    ] {
+        assert_ne!(run(net)[0], expected[0], "{net:?}");
+    }
 }
 
 #[test]
@@ -95,6 +119,7 @@ fn the_threshold_has_the_best_f1_and_never_splits_a_tie() {
     let counts = answers.confusion(0.5);
     assert_eq!(counts, Confusion { caught: 3, false_alarms: 1, missed: 0, passed: 3 });
     assert_eq!([counts.precision(), counts.recall(), counts.f1()], [0.75, 1.0, 6.0 / 7.0]);
+    assert!((answers.average_precision() - (1.0 + 0.75 + 0.75) / 3.0).abs() < 1e-9);
     assert_eq!(answers.confusion(9.0).precision(), 0.0);
 }
 

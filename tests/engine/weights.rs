@@ -3,7 +3,8 @@ use futures::executor::block_on;
 use lectern::device::Device;
 use lectern::lab::{questions::Scorer, resnet::Classifier};
 use lectern::spec::{Activation, Network};
-use lectern::weights::Weights;
+use lectern::{random::stream, weights::Weights};
+use rand::RngExt;
 
 use crate::support::{assert_close, store};
 
@@ -21,8 +22,49 @@ fn put(name: &str, shape: &[usize]) -> impl FnOnce(&mut Weights) {
     }
 }
 
+fn open(file: Vec<u8>) -> lectern::Result<Classifier> {
+    Classifier::new(Weights::from_checkpoint(file)?, &Device::flex())
+}
+
+const CHECKPOINTS: [&[u8]; 3] = [
+    include_bytes!("../fixtures/checkpoints/pre-bottleneck.pth.zip"),
+    include_bytes!("../fixtures/checkpoints/post-basic.pt"),
+    include_bytes!("../fixtures/checkpoints/pre-basic.safetensors"),
+];
+
+/// A small zip whose directory says that it unpacks to 2 GB.
+fn bomb() -> Vec<u8> {
+    let mut file = CHECKPOINTS[0].to_vec();
+    let entry = file.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap();
+    file[entry + 24..entry + 28].copy_from_slice(&2_000_000_000_u32.to_le_bytes());
+    file
+}
+
 #[test]
-fn a_file_that_does_not_fit_a_resnet_names_the_tensor() {
+fn damaged_checkpoints_never_panic() {
+    let mut rng = stream(4, "checkpoints", 0);
+    for whole in CHECKPOINTS {
+        for _ in 0..60 {
+            assert!(open(whole[..rng.random_range(..whole.len() - 30)].to_vec()).is_err());
+            let mut file = whole.to_vec();
+            file[rng.random_range(..6000_usize)] = rng.random();
+            assert!(
+                open(file).into_iter().all(|classifier| matches!(classifier.facts.depth, 10 | 14))
+            );
+        }
+    }
+}
+
+#[test]
+fn a_pickle_that_asks_to_run_a_command_is_only_data() {
+    let folder = tempfile::tempdir().unwrap();
+    let pickle = format!("cos\nmkdir\n(V{}\ntR.", folder.path().join("ran").display());
+    assert!(open(pickle.into_bytes()).is_err());
+    assert!(!folder.path().join("ran").exists());
+}
+
+#[test]
+fn a_file_that_does_not_fit_a_resnet_names_the_cause() {
     let conv = "features.stage2.unit2.body.conv1.conv.weight";
     for (file, cause) in [
         (changed("resnet20", |_| ())[..5000].to_vec(), "not a whole safetensors file"),
@@ -35,15 +77,23 @@ fn a_file_that_does_not_fit_a_resnet_names_the_tensor() {
             "features.stage2.unit2",
         ),
         (changed("resnet20", put("extra", &[1])), "“extra” has no place"),
-        (
-            changed("resnet20", put("output.weight", &[100, 64])),
-            "[100, 64], but the network needs [10, 64]",
-        ),
+        (changed("resnet20", put("output.weight", &[100, 64])), "has 100 classes"),
         (changed("resnet20", put(conv, &[32, 31, 3, 3])), conv),
         (changed("resnet20", |weights| weights.values_mut(conv)[3] = f32::NAN), "NaN"),
-        (changed("scorer", |_| ()), "is missing"),
+        (changed("resnet20", put("output.weight", &[1000, 64])), "has 1000 classes"),
+        (
+            changed("resnet20", |weights| {
+                weights.values_mut("features.post_activ.bn.running_var")[0] = -1.0
+            }),
+            "NaN",
+        ),
+        (changed("resnet20", put("ema.output.weight", &[10, 64])), "several networks"),
+        (changed("word-vectors", |_| ()), "no ResNet"),
+        (CHECKPOINTS[1][..9000].to_vec(), "cut short"),
+        (b"Dear class, here are my weights".to_vec(), "not a checkpoint"),
+        (bomb(), "over the limit of 200 MB"),
     ] {
-        let error = Classifier::from_file(&file, &Device::flex()).err().unwrap().to_string();
+        let error = open(file).err().unwrap().to_string();
         assert!(error.contains(cause), "{error}");
     }
 }

@@ -1,5 +1,6 @@
-// A newcomer's three journeys. They run without WebGPU, and again on a software adapter.
+// The main journeys. They run without WebGPU, and again on a software adapter.
 
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { expect, installed, noData, test } from "./visitor.js";
 
 test("a typed question gets its score, with no data on the site", async ({ page, visitor }) => {
@@ -73,7 +74,7 @@ test("ResNet-164 classifies a test image", async ({ page, visitor }) => {
   await visitor.open("resnet");
   await visitor.button("Test image 5: frog").click();
   await expect(page.getByTestId("answer")).toHaveText(/It says frog .* That is right\./);
-  await expect(page.getByText(new RegExp(`It took \\d+ ms on ${visitor.device}`))).toBeVisible();
+  await expect(page.getByTestId("facts")).toContainText(new RegExp(`^164 layers.* runs on ${visitor.device}`));
   const chances = (await page.getByTestId("classes").locator("b").allInnerTexts()).map(parseFloat);
   expect(chances).toHaveLength(10);
   expect(Math.abs(chances.reduce((a, b) => a + b) - 100)).toBeLessThan(2);
@@ -100,4 +101,28 @@ test("with no data, ResNet-164 classifies a dropped photo and refuses other file
   await page.getByLabel("Drop a photo").setInputFiles({ name: "notes.png", mimeType: "image/png", buffer: Buffer.from("Dear class,") });
   await expect(page.getByRole("alert")).toContainText("notes.png is not a picture");
   await expect(page.getByTestId("answer")).toContainText("It says airplane");
+});
+
+test("public checkpoints give PyTorch's logits", async ({ page, visitor }) => {
+  const copy = process.env.LECTERN_DATA;
+  test.skip(!installed.cifar10 || !existsSync(`${copy}/expected`), "needs a local copy of the checkpoints");
+  await visitor.open("resnet");
+  for (const name of readdirSync(`${copy}/checkpoints`)) {
+    await page.getByLabel("Bring your own checkpoint").setInputFiles(`${copy}/checkpoints/${name}`);
+    await expect(page.getByLabel("Network").locator("option:checked")).toHaveText(name);
+    await visitor.button("Test image 1: cat").click();
+    await expect(page.getByTestId("answer")).toContainText("It says");
+    const known = JSON.parse(readFileSync(`${copy}/expected/${name.split(".")[0]}.json`, "utf8")).logits_of_first_8[0];
+    const logits = await page.getByTestId("classes").locator("b").evaluateAll((all) => all.map((b) => Number(b.title.slice(6))));
+    known.forEach((logit, index) => expect(Math.abs(logits[index] - logit), name).toBeLessThan(1e-3));
+  }
+});
+
+test("a small ResNet takes training steps", async ({ page, visitor }) => {
+  await visitor.open("resnet", { has: noData });
+  await visitor.disclose("Settings");
+  await visitor.set({ "First channels": "4", "First maps": "8 × 8", Batch: 8 });
+  await visitor.button("Step").click();
+  await expect(visitor.status).toContainText(new RegExp(`Paused at step 1 of .* on ${visitor.device}`));
+  await expect(page.getByRole("img", { name: /^Gradient by layer/ }).locator(".line")).toHaveCount(1);
 });

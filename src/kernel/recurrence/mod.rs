@@ -9,7 +9,7 @@ mod gpu;
 
 use burn::backend::autodiff::checkpoint::{base::Checkpointer, strategy::CheckpointStrategy};
 use burn::backend::autodiff::grads::Gradients;
-use burn::backend::autodiff::ops::{Backward, Ops, OpsKind};
+use burn::backend::autodiff::ops::{Backward, Ops};
 use burn::backend::tensor::{FloatTensor, IntTensor};
 use burn::backend::{
     Autodiff, AutodiffBackend, Backend, Dispatch, TensorMetadata, backend_extension,
@@ -108,11 +108,7 @@ impl<B: Kernel, C: CheckpointStrategy> Recur for Autodiff<B, C> {
         let ((ux, ux_node), (w, w_node)) = (ux.into_parts(), w.into_parts());
         let (states, saved) = B::forward(ux, w, lengths, recurrence);
         let sums = Self::from_inner(saved.sums.clone());
-        let states = match ThroughTime.prepare::<C>([ux_node, w_node]).compute_bound().stateful() {
-            OpsKind::Tracked(prep) => prep.finish(saved, states),
-            OpsKind::UnTracked(prep) => prep.finish(states),
-        };
-        (states, sums)
+        (super::track::<_, _, C, 2>(ThroughTime, [ux_node, w_node], saved, states), sums)
     }
 }
 

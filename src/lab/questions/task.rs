@@ -126,7 +126,8 @@ impl<R: Reader> Task for Questions<R> {
     fn validate(&self, outputs: &[f32]) -> (f64, Metrics) {
         let answers = self.answers(Part::Validation, outputs);
         let f1 = answers.confusion(answers.best_threshold()).f1();
-        (f1, named([("f1", f1)]))
+        let merit = answers.average_precision();
+        (merit, named([("f1", f1), ("precision_recall_area", merit)]))
     }
 
     fn test(&self, validation: &[f32], test: &[f32]) -> Metrics {

@@ -40,7 +40,7 @@ impl Classifier {
 
     /// How many pictures to classify at once. On the CPU, one picture's feature maps fit in the cache.
     pub fn best_batch(&self) -> usize {
-        if *self.params.device() == Device::flex() { 1 } else { 25 }
+        if crate::kernel::is_cpu(self.params.device()) { 1 } else { 25 }
     }
 
     /// Classifies one or more pictures as one batch. Of `setup`, it uses the scaling and the blocks that are off.
@@ -50,8 +50,8 @@ impl Classifier {
         setup: &Setup,
     ) -> Result<Vec<Classification>> {
         let maps = self.features(pictures, setup, &mut |_, _, correction| correction);
-        let pooled = maps.flatten::<3>(2, 3).mean_dim(2).squeeze_dim(2);
-        let logits = self.logits(pooled).await?;
+
+        let logits = self.logits(ResNet::pool(maps)).await?;
         Ok(logits
             .chunks(CLASSES.len())
             .map(|logits| Classification { logits: logits.to_vec() })

@@ -28,7 +28,7 @@ impl Classifier {
         });
 
         // The class activation map (Zhou et al., 2016): the dense layer before the average, not after it.
-        let by_place = self.logits(maps.flatten::<3>(2, 3).squeeze_dim::<2>(0).transpose()).await?;
+        let by_place = self.logits(maps.flatten(0, 2)).await?;
         let of_class =
             |class: usize| by_place.iter().skip(class).step_by(CLASSES.len()).copied().collect();
         let evidence: Vec<Vec<f32>> = (0..CLASSES.len()).map(of_class).collect();
@@ -60,8 +60,8 @@ impl Classifier {
 
 /// The first channels of both, on one scale. A square root brings out the small values.
 async fn shade(shortcut: Option<Tensor<4>>, correction: Tensor<4>) -> Result<(Option<Maps>, Maps)> {
-    let [_, channels, side, _] = correction.dims();
-    let first = |maps: Tensor<4>| maps.narrow(1, 0, channels.min(CHANNELS));
+    let [_, side, _, channels] = correction.dims();
+    let first = |maps: Tensor<4>| maps.narrow(3, 0, channels.min(CHANNELS)).permute([0, 3, 1, 2]);
     let values =
         read(Tensor::cat([correction].into_iter().chain(shortcut).map(first).collect(), 0)).await?;
     let most = values.iter().fold(f32::MIN_POSITIVE, |most, value| most.max(value.abs()));

@@ -12,14 +12,20 @@ pub use task::Pictures;
 use crate::device::floats;
 use crate::spec::{Picture, SIDE, Scaling};
 
-/// `[batch, 3, 32, 32]`, standardised.
-fn input(pictures: &[Picture], scaling: Scaling, device: &Device) -> Tensor<4> {
-    let mut pixels = Vec::with_capacity(pictures.len() * 3 * SIDE * SIDE);
-    for (plane, (mean, deviation)) in pictures
-        .iter()
-        .flat_map(|picture| picture.planes.chunks(SIDE * SIDE).zip(scaling.constants()))
-    {
-        pixels.extend(plane.iter().map(|&byte| (f32::from(byte) / 255.0 - mean) / deviation));
+/// `[batch, 32, 32, 3]`, standardised.
+pub fn input(pictures: &[Picture], scaling: Scaling, device: &Device) -> Tensor<4> {
+    let standardise = |(mean, deviation): (f32, f32)| {
+        std::array::from_fn(|byte| (byte as f32 / 255.0 - mean) / deviation)
+    };
+    let tables: [[f32; 256]; 3] = scaling.constants().map(standardise);
+    let mut pixels = Vec::with_capacity(pictures.len() * SIDE * SIDE);
+    for picture in pictures {
+        let pixel = |at: usize| {
+            [0, 1, 2].map(|colour| {
+                tables[colour][usize::from(picture.shade(colour, at % SIDE, at / SIDE))]
+            })
+        };
+        pixels.extend((0..SIDE * SIDE).map(pixel));
     }
-    floats(pixels, [pictures.len(), 3, SIDE, SIDE], device)
+    floats(pixels.into_flattened(), [pictures.len(), SIDE, SIDE, 3], device)
 }

@@ -43,7 +43,7 @@ fn fold(name: String, earlier: &mut Vec<Layer>, weights: &mut Weights) {
             for (part, values) in [("scale", scale), ("shift", shift)] {
                 weights
                     .tensors
-                    .insert(format!("{name}.{part}"), TensorData::new(values, [1, channels, 1, 1]));
+                    .insert(format!("{name}.{part}"), TensorData::new(values, [1, 1, 1, channels]));
             }
             earlier.push(Layer::Frozen(name));
         }

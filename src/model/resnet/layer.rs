@@ -3,6 +3,7 @@
 use burn::tensor::{Tensor, activation::relu, module::conv2d, ops::ConvOptions, s};
 
 use crate::device::ints;
+use crate::kernel;
 use crate::model::{Pass, batch_norm::BatchNorm};
 use crate::weights::{Init, Layout, Params};
 
@@ -15,6 +16,19 @@ pub struct Conv {
     pub size: usize,
     pub stride: usize,
     pub bias: bool,
+}
+
+impl Conv {
+    /// burn's convolution, which wants the channels first. `weight` is `[outputs, inputs, size, size]`.
+    pub fn plain(
+        x: Tensor<4>,
+        weight: Tensor<4>,
+        bias: Option<Tensor<1>>,
+        stride: usize,
+    ) -> Tensor<4> {
+        let options = ConvOptions::new([stride; 2], [weight.dims()[2] / 2; 2], [1; 2], 1);
+        conv2d(x.permute([0, 3, 1, 2]), weight, bias, options).permute([0, 2, 3, 1])
+    }
 }
 
 /// One step from feature maps to feature maps.
@@ -43,23 +57,27 @@ impl Layer {
     /// Applies it.
     pub fn forward(&self, params: &Params, x: Tensor<4>, pass: &mut Pass) -> Tensor<4> {
         match self {
-            Self::Conv(Conv { name, size, stride, bias, .. }) => {
+            Self::Conv(Conv { name, outputs, stride, bias, .. }) => {
+                let weight = params.get(&format!("{name}.weight"));
                 let bias = bias.then(|| params.get(&format!("{name}.bias")));
-                let options = ConvOptions::new([*stride; 2], [size / 2; 2], [1; 2], 1);
-                conv2d(x, params.get(&format!("{name}.weight")), bias, options)
+                if kernel::is_cpu(params.device()) && !pass.plain {
+                    let bias = bias.unwrap_or_else(|| Tensor::zeros([*outputs], params.device()));
+                    return kernel::conv::run(x, weight, bias, *stride);
+                }
+                Conv::plain(x, weight, bias, *stride)
             }
             Self::Norm(name) => BatchNorm(name.clone()).forward_maps(params, x, pass),
             Self::Frozen(name) => {
                 x * params.get(&format!("{name}.scale")) + params.get(&format!("{name}.shift"))
             }
             Self::Relu => relu(x),
-            Self::Select(_, kept) => x.select(1, ints(kept.clone(), [kept.len()], params.device())),
-            Self::Halve(0) => x.slice(s![.., .., ..;2, ..;2]),
+            Self::Select(_, kept) => x.select(3, ints(kept.clone(), [kept.len()], params.device())),
+            Self::Halve(0) => x.slice(s![.., ..;2, ..;2, ..]),
             Self::Halve(added) => {
                 let x = Self::Halve(0).forward(params, x, pass);
-                let [batch, _, height, width] = x.dims();
-                let zeros = Tensor::zeros([batch, *added, height, width], params.device());
-                Tensor::cat(vec![zeros.clone(), x, zeros], 1)
+                let [batch, side, ..] = x.dims();
+                let zeros = Tensor::zeros([batch, side, side, *added], params.device());
+                Tensor::cat(vec![zeros.clone(), x, zeros], 3)
             }
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! A block adds a correction to its input: y = x + f(x). Its body f is two 3×3 convolutions or, in a
 //! bottleneck, 1×1, 3×3 and 1×1. Batch norm and ReLU come after each (post-activation) or before each
-//! (pre-activation). Pictures and feature maps are `[batch, channels, height, width]`.
+//! (pre-activation). Pictures and feature maps are `[batch, side, side, channels]`.
 
 mod freeze;
 mod layer;
@@ -51,7 +51,7 @@ impl ResNet {
     /// From standardised pictures to logits, `[batch, 10]`.
     pub fn forward(&self, params: &Params, pictures: Tensor<4>, pass: &mut Pass) -> Tensor<2> {
         let maps = self.features(params, pictures, pass, &mut |_, _, correction| correction);
-        let pooled = maps.flatten::<3>(2, 3).mean_dim(2).squeeze_dim::<2>(2); // [batch, channels]
+        let pooled = Self::pool(maps);
         let shape = pooled.dims();
         self.classify(params, pass.drop_out(pooled, shape, self.dropout))
     }
@@ -75,6 +75,11 @@ impl ResNet {
             x = run(&block.after, shortcut.into_iter().fold(correction, Tensor::add));
         }
         run(&self.head, x)
+    }
+
+    /// Each map's mean: `[batch, channels]`.
+    pub fn pool(maps: Tensor<4>) -> Tensor<2> {
+        maps.flatten::<3>(1, 2).mean_dim(1).squeeze_dim(1)
     }
 
     /// The dense layer: from `[rows, channels]` to `[rows, 10]`.

@@ -12,10 +12,10 @@ use crate::widgets::table;
 /// publishes for its checkpoint of the very same architecture.
 fn accuracy(network: NetworkId) -> [Option<f64>; 2] {
     match network {
-        NetworkId::Shipped(20) => [Some(0.0), Some(93.49)],
-        NetworkId::Shipped(56) => [Some(0.0), Some(95.51)],
-        NetworkId::Shipped(110) => [Some(0.0), Some(96.14)],
-        NetworkId::Shipped(164) => [Some(0.0), Some(96.36)],
+        NetworkId::Shipped(20) => [Some(93.09), Some(93.49)],
+        NetworkId::Shipped(56) => [Some(94.83), Some(95.51)],
+        NetworkId::Shipped(110) => [Some(95.28), Some(96.14)],
+        NetworkId::Shipped(164) => [Some(96.20), Some(96.36)],
         NetworkId::Published(20) => [Some(91.73), None],
         NetworkId::Published(56) => [Some(93.39), None],
         _ => [None, None],
