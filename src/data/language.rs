@@ -22,7 +22,7 @@ pub fn check(text: &str, vocabulary: &Vocabulary) -> Result<(), CannotJudge> {
     let telling = |word: &&String| word.chars().count() > 2 || is_stop_word(word);
     let known = share(words.iter().filter(telling).filter(|word| vocabulary.knows(word)).count());
     let grammar = words.iter().filter(|word| word.len() > 1 && is_stop_word(word)).count();
-    let opens_in_english = words.first().is_some_and(|word| word.len() > 1 && is_stop_word(word));
+    let opens_in_english = words.first().is_some_and(|word| word.len() > 2 && is_stop_word(word));
     // The more English grammar a text has, the more rare names it may hold.
     let enough = match grammar + usize::from(opens_in_english) {
         0 | 1 => 0.75,
@@ -35,7 +35,7 @@ pub fn check(text: &str, vocabulary: &Vocabulary) -> Result<(), CannotJudge> {
     match whatlang::detect(&words.join(" ")) {
         Some(guess) if guess.script() != Script::Latin => Err(CannotJudge::NotEnglish),
         Some(guess) if guess.lang() == Lang::Eng && known >= 0.3 => Ok(()),
-        Some(guess) if guess.lang() != Lang::Eng && (known > 0.0 || guess.is_reliable()) => {
+        Some(guess) if guess.lang() != Lang::Eng && (words.len() > 3 || guess.is_reliable()) => {
             Err(CannotJudge::NotEnglish)
         }
         _ => Err(CannotJudge::UnknownWords),

@@ -28,7 +28,7 @@ const DEFAULT_LIMITS: &str = "{
     GPU.prototype.requestAdapter = async function (options) {
         const plain = await (await request.call(this, options)).requestDevice();
         const adapter = await request.call(this, options);
-        return Object.defineProperties(adapter, { limits: { value: plain.limits }, features: { value: plain.features } });
+        return Object.defineProperty(adapter, 'limits', { value: plain.limits });
     };
 }";
 
