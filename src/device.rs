@@ -12,12 +12,26 @@ pub async fn open(kind: DeviceKind) -> Result<Device> {
         DeviceKind::Cpu => Ok(Device::flex()),
         #[cfg(feature = "webgpu")]
         DeviceKind::WebGpu => {
-            let opened = Device::wgpu_options().init_async().await;
+            #[cfg(target_family = "wasm")]
+run_constructors();
+let opened = Device::wgpu_options().init_async().await;
             opened.map_err(|error| Error::Device(error.to_string()))
         }
         #[cfg(not(feature = "webgpu"))]
         DeviceKind::WebGpu => Err(Error::Device("this build lacks the feature `webgpu`".into())),
     }
+}
+
+/// cubecl's compiler registers thousands of things in static constructors. Unless the program calls
+/// those itself, the linker runs them all again before every export, and wasm-bindgen calls an export
+/// for each JavaScript object that it touches. That costs milliseconds a dispatch.
+#[cfg(all(target_family = "wasm", feature = "webgpu"))]
+fn run_constructors() {
+    unsafe extern "C" {
+        fn __wasm_call_ctors();
+    }
+    // SAFETY: the linker defines this function, and `inventory`'s constructors may run more than once.
+    unsafe { __wasm_call_ctors() }
 }
 
 /// Uploads numbers, given row by row.
