@@ -13,8 +13,8 @@ pub async fn open(kind: DeviceKind) -> Result<Device> {
         #[cfg(feature = "webgpu")]
         DeviceKind::WebGpu => {
             #[cfg(target_family = "wasm")]
-run_constructors();
-let opened = Device::wgpu_options().init_async().await;
+            run_constructors();
+            let opened = Device::wgpu_options().init_async().await;
             opened.map_err(|error| Error::Device(error.to_string()))
         }
         #[cfg(not(feature = "webgpu"))]

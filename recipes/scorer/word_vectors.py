@@ -10,9 +10,9 @@ import torch
 from safetensors.torch import save_file
 from torch import Tensor
 from transformers import AutoModel, AutoTokenizer
+from vocabulary import choose_vocabulary
 
 from data import read_split
-from vocabulary import choose_vocabulary
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 PIECES = 15_000

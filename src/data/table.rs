@@ -1,6 +1,7 @@
 //! Tables of questions, as spreadsheets and scripts save them.
 
 use csv::{ReaderBuilder, StringRecord};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Error, Result};
 
@@ -66,8 +67,9 @@ impl Table {
             return Err(TableError::TooLarge);
         }
         let (content, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-        if let Some(at) =
-            content.find(|c| c == '\0' || malformed && c == char::REPLACEMENT_CHARACTER)
+        // A NUL in the first line means a binary file, or UTF-16 without its mark.
+        let binary = content.lines().next().and_then(|line| line.find('\0'));
+        if let Some(at) = binary.or(content.find(char::REPLACEMENT_CHARACTER).filter(|_| malformed))
         {
             return Err(TableError::Encoding(content[..at].matches('\n').count() + 1));
         }
@@ -140,7 +142,9 @@ impl Table {
     }
 
     fn cells(&self, column: usize) -> impl ExactSizeIterator<Item = &str> {
-        self.records.iter().map(move |record| record.get(column).unwrap_or("").trim())
+        self.records
+            .iter()
+            .map(move |record| record.get(column).unwrap_or("").trim_end_matches('\0').trim())
     }
 
     fn find(&self, names: &[&'static str]) -> Result<usize> {
@@ -177,7 +181,7 @@ fn line(record: &StringRecord) -> u64 {
 }
 
 fn parse_label(cell: &str) -> Option<bool> {
-    match cell.to_lowercase().as_str() {
+    match cell.to_lowercase().nfkc().collect::<String>().as_str() {
         "true" | "yes" | "insincere" => Some(true),
         "false" | "no" | "sincere" => Some(false),
         number => match number.replace(',', ".").parse::<f64>() {

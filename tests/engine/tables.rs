@@ -20,6 +20,7 @@ fn tables_as_people_save_them_read_like_a_clean_one() {
     for saved in [
         clean,
         "\u{feff}question_text,target\r\n\"Tea, or café?\",0\r\n\r\n,\r\nWhy so dull?,1",
+        "text,class\n\"Tea, or café?\0\",０\nWhy so dull?,TRUE\n",
         "Questions\n\nQuestion Text;Target\nTea, or café?;0,0\nWhy so dull?;1,0\n",
         "\tlabel\ttext\n0\tNo\tTea, or café?\n1\tyes \t Why so dull? \n",
     ] {

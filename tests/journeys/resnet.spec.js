@@ -37,7 +37,7 @@ test("the depths answer side by side, and are downloaded only then", async ({ pa
   expect(site.requests).not.toContain("models/resnet56.safetensors");
   await visitor.disclose("Compare depths");
   const sizes = ["272,282", "855,578", "1,730,522", "1,703,258", ...(installed.published ? ["269,722", "853,018"] : [])];
-  await expect(page.getByTestId("depths").locator("tbody tr")).toHaveText(sizes.map((size) => new RegExp(`frog.*${size}\\d+ ms`)));
+  await expect(page.getByTestId("depths").locator("tbody tr")).toHaveText(sizes.map((size) => new RegExp(`frog.*${size}[\\d.]+ ms`)));
 });
 
 test("an evaluation can be cancelled, and its matrix opens the images", async ({ page, visitor }) => {

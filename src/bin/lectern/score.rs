@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use burn::tensor::Device;
 use lectern::data::table::{self, Table};
 use lectern::lab::questions::Scorer;
@@ -47,6 +47,7 @@ pub async fn run(arguments: Arguments, device: &Device, output: Output) -> Resul
     let texts: Vec<&str> = match &arguments.file {
         Some(path) => {
             table = Table::read(&path.display().to_string(), &disk::read(path, table::MAX_BYTES)?)?;
+            ensure!(table.texts().len() > 0, "{} holds no questions.", path.display());
             table.texts().collect()
         }
         None => arguments.text.iter().map(String::as_str).collect(),

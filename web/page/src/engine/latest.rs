@@ -6,7 +6,7 @@ use leptos::{prelude::*, task::spawn_local};
 use super::{Role, ask};
 
 /// One request is in flight at a time, and only the newest waits behind it. So fast typing builds no
-/// queue, and an answer is shown only if its request is still the one wanted.
+/// queue, and the last answer is always for the last request.
 pub struct Latest<T> {
     answer: RwSignal<Option<Result<T, String>>>,
     busy: RwSignal<bool>,
@@ -39,16 +39,15 @@ impl<T: Clone + Send + Sync + 'static> Latest<T> {
             }
             latest.busy.set(true);
             spawn_local(async move {
-                let mut answer = None;
                 while let Some(wish) = next.try_update_value(Option::take).flatten() {
-                    answer = match wish {
+                    let answer = match wish {
                         Some((role, request)) => {
                             ask(role, &request).await.map(|reply| reply.and_then(pick)).transpose()
                         }
                         None => None,
                     };
+                    latest.answer.try_set(answer);
                 }
-                latest.answer.try_set(answer);
                 latest.busy.try_set(false);
             });
         });

@@ -20,15 +20,16 @@ pub struct RunLog {
 
 impl RunLog {
     pub fn loss_curve(&self) -> Vec<(f64, f64)> {
-        let window = (self.planned_steps as usize).div_ceil(LOSS_POINTS).max(1);
-        // The first steps stand alone, so that the curve starts where the model does.
+        let window = (self.planned_steps as usize).div_ceil(LOSS_POINTS).max(12);
+        // The first steps stand alone, so that the curve starts where the model does. The last point
+        // reaches back, so that it is no noisier than the others.
         let (mut points, mut done) = (Vec::new(), 0);
         while done < self.losses.len() {
-            let mut losses =
-                self.losses[done..self.losses.len().min(done + window.min(done.max(1)))].to_vec();
+            let size = window.min(done.max(1));
+            done = self.losses.len().min(done + size);
+            let mut losses = self.losses[done - size..done].to_vec();
             losses.sort_unstable_by(f32::total_cmp);
-            done += losses.len();
-            points.push((done as f64, losses[losses.len() / 2].into()));
+            points.push((done as f64, losses[size / 2].into()));
         }
         points
     }
@@ -38,9 +39,10 @@ impl RunLog {
         self.validations.iter().map(|(step, metrics)| ((*step).into(), metrics[name])).collect()
     }
 
-    /// The newest gradient sizes, numbered from `first`.
-    pub fn gradient_curve(&self, first: u32) -> Vec<(f64, f64)> {
-        let sizes = self.insides.last().into_iter().flat_map(|(_, inside)| &inside.gradients);
+    /// The first or the newest gradient sizes, numbered from `first`.
+    pub fn gradient_curve(&self, at_start: bool, first: u32) -> Vec<(f64, f64)> {
+        let inside = if at_start { self.insides.first() } else { self.insides.last() };
+        let sizes = inside.into_iter().flat_map(|(_, inside)| &inside.gradients);
         (first..).zip(sizes).map(|(place, &size)| (place.into(), size.into())).collect()
     }
 

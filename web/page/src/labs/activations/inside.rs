@@ -52,17 +52,17 @@ pub fn signals(trainer: Trainer) -> AnyView {
         <div class="columns">
             <Chart
                 title="Activations"
-                note="What the candidates put out. The last bin holds all that is beyond it."
+                note="What the candidates put out. Values beyond the axis count at its end."
                 x=Axis::fixed("output", -1.0, 3.0)
                 y=Axis::covering("% of values", 0.0, 20.0)
                 series=trainer.series(outline(|units| &units.activations))
             />
             <Chart
                 title="Gradient by time step"
-                note="How much the state still feels an earlier word. Try the plain RNN under Settings."
+                note="How much the state still feels an earlier word."
                 x=Axis::covering("words back", 0.0, 20.0)
                 y=Axis::covering("gradient size", 1e-3, 1.0).logarithmic()
-                series=trainer.series(|run| run.gradient_curve(0))
+                series=trainer.series(|run| run.gradient_curve(false, 0))
             />
         </div>
     }

@@ -41,7 +41,7 @@ pub fn lab() -> AnyView {
             <div class="columns">
                 <Chart
                     title="Dead units"
-                    note="A unit that has no slope on any word gets no gradient, and stops learning."
+                    note="With no slope on any word, a unit gets no gradient to learn from."
                     x=trainer.step_axis()
                     y=Axis::covering("% of units", 0.0, 50.0)
                     series=trainer.series(dead_curve)

@@ -58,7 +58,7 @@ pub fn lab() -> AnyView {
                 />
                 <Chart
                     title="Validation F1"
-                    note="How well it finds insincere questions that it has never seen. Higher is better."
+                    note="How well it finds insincere questions among new ones. Higher is better."
                     x=trainer.step_axis()
                     y=Axis::covering("F1", 0.0, 0.7)
                     series=trainer.series(|run| run.validation_curve("f1"))

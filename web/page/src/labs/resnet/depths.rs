@@ -55,7 +55,7 @@ pub fn view(desk: Desk) -> AnyView {
                 <th scope="row">{name}</th>
                 <td>{says} {latest.failure()}</td>
                 <td>{move || latest.get().map(|(facts, ..)| count(facts.parameters))}</td>
-                <td>{move || latest.get().map(|(.., ms)| format!("{ms:.0} ms"))}</td>
+                <td>{move || latest.get().map(|(.., ms)| format!("{ms:.1} ms"))}</td>
                 <td><b>{ours}</b> " " {published.map(|published| view! { <small>"pytorchcv's weights: " {published}</small> })}</td>
             </tr>
         }

@@ -82,9 +82,10 @@ pub fn lab() -> AnyView {
         <section>
             <h1>"What is in this picture?"</h1>
             <p class="lead">"A residual network looks at 32 × 32 pixels. It knows only ten classes, and will always name one."</p>
-            <div class="columns">
-                <div>{gallery::view(desk)} {files::view(desk)}</div>
+            <div class="columns classify">
+                <div>{gallery::view(desk)}</div>
                 <div>{answer::view(desk)}</div>
+                <div>{files::view(desk)}</div>
             </div>
             {disclose("Open the network", move || blocks::view(desk))}
             {disclose("Compare depths", move || depths::view(desk))}

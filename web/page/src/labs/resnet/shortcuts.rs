@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use super::networks::Networks;
 use crate::training::{self, Log, Milestone, RunLog, Trainer};
 use crate::widgets::format::{count, duration, percent};
-use crate::widgets::{Axis, Chart, Pen, table};
+use crate::widgets::{Axis, Chart, Pen, switch, table};
 
 const PRESETS: [(&str, &str); 2] =
     [("resnet-small", "One small ResNet"), ("plain-vs-residual", "Race plain against residual")];
@@ -34,9 +34,10 @@ pub fn view(networks: Networks) -> AnyView {
         Milestone::Reset => drafts.write_value().clear(),
     };
     let trainer = Trainer::new(preset::named(PRESETS[0].0).expect("a listed preset"), follow);
+    let newest = RwSignal::new(false);
     view! {
         <h2>"Why shortcuts matter"</h2>
-        <p class="lead">"A deeper network could copy a shallow one. Without shortcuts, it cannot find out how."</p>
+        <p class="lead">"A deeper network could copy a shallow one. Without shortcuts, it struggles to learn even that."</p>
         {training::presets(trainer, &PRESETS, true)}
         {training::buttons(trainer)}
         <div class="columns">
@@ -47,13 +48,16 @@ pub fn view(networks: Networks) -> AnyView {
                 y=Axis::loss(2.4)
                 series=trainer.series(RunLog::loss_curve)
             />
-            <Chart
-                title="Gradient by layer"
-                note="How hard the loss pulls at each convolution now. Even is good."
-                x=Axis::covering("layer, from the picture on", 1.0, 7.0)
-                y=Axis::covering("gradient size", 0.1, 10.0).logarithmic()
-                series=trainer.series(|run| run.gradient_curve(1))
-            />
+            <div>
+                <Chart
+                    title="Gradient by layer"
+                    note="How hard the loss pulls at each convolution, before the first step."
+                    x=Axis::covering("layer, from the picture on", 1.0, 7.0)
+                    y=Axis::covering("gradient size", 0.1, 10.0).logarithmic()
+                    series=trainer.series(move |run| run.gradient_curve(!newest.get(), 1))
+                />
+                {switch("Show the newest gradients instead", move || newest.get(), move |on| newest.set(on))}
+            </div>
             <Chart
                 title="Training error"
                 note="Wrong answers on 500 of the pictures that it learns from."
@@ -96,12 +100,12 @@ fn results(trainer: Trainer) -> impl IntoView {
             let Model::Resnet(net) = model else { return None };
             let gap =
                 error(net.blocks, false)? - error(net.blocks, true).filter(|_| net.residual)?;
-            let verb = if gap < 0.0 { "raise" } else { "lower" };
-            Some(format!(
-                "At {} layers, shortcuts {verb} the training error by {:.0} points. ",
-                net.depth(),
-                gap.abs()
-            ))
+            let effect = match gap.round() {
+                -1.0..=1.0 => "hardly change the training error".into(),
+                points @ ..0.0 => format!("raise the training error by {} points", -points),
+                points => format!("lower the training error by {points} points"),
+            };
+            Some(format!("At {} layers, shortcuts {effect}. ", net.depth()))
         });
         let gaps: String = gaps.collect();
         let usable =
