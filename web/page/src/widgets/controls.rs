@@ -88,7 +88,7 @@ pub fn number(
     view! {
         <label class="field">
             <span>{label}</span>
-            <input type="number" step="any" min=low max=high placeholder="automatic" prop:value=shown on:change=change />
+            <input type="number" aria-label=label step="any" min=low max=high placeholder="automatic" prop:value=shown on:change=change />
             {move || refused.get().then(|| view! { <small role="alert">{format!("Takes {low} to {high}.")}</small> })}
         </label>
     }

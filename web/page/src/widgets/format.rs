@@ -11,7 +11,7 @@ pub fn count(number: usize) -> String {
 /// A share as a percentage, with a decimal only near the ends of the scale.
 pub fn percent(share: impl Into<f64>) -> String {
     let percent = share.into() * 100.0;
-    if (9.95..99.0).contains(&percent) {
+    if percent == 0.0 || (9.95..99.0).contains(&percent) || percent > 100.0 {
         format!("{percent:.0}%")
     } else {
         format!("{percent:.1}%")
