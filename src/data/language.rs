@@ -22,12 +22,12 @@ pub fn check(text: &str, vocabulary: &Vocabulary) -> Result<(), CannotJudge> {
     let telling = |word: &&String| word.chars().count() > 2 || is_stop_word(word);
     let known = share(words.iter().filter(telling).filter(|word| vocabulary.knows(word)).count());
     let grammar = words.iter().filter(|word| word.len() > 1 && is_stop_word(word)).count();
-    let opens_in_english = words.first().is_some_and(|word| word.len() > 2 && is_stop_word(word));
+    let opener = words.first().filter(|word| is_stop_word(word)).map_or(0, String::len);
     // The more English grammar a text has, the more rare names it may hold.
-    let enough = match grammar + usize::from(opens_in_english) {
-        0 | 1 => 0.75,
-        2 => 0.45,
-        _ => 0.3,
+    let enough = match (grammar, opener) {
+        (3.., _) | (2, 3..) => 0.3,
+        (2, _) | (_, 2..) => 0.45,
+        _ => 0.75,
     };
     if known >= enough {
         return Ok(());

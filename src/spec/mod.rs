@@ -4,6 +4,7 @@ pub mod comparison;
 pub mod device;
 mod event;
 mod experiment;
+mod limits;
 mod message;
 mod network;
 mod picture;
@@ -13,6 +14,7 @@ mod resnet;
 
 pub use event::*;
 pub use experiment::*;
+pub use limits::*;
 pub use message::*;
 pub use network::*;
 pub use picture::*;

@@ -101,9 +101,9 @@ fn two_by_two() -> Experiment {
 
 fn resnet_small() -> Experiment {
     let training = Training {
-        step: 0.005,
+        step: 0.01,
         batch: 32,
-        length: Length::Epochs(4.0),
+        length: Length::Epochs(6.0),
         validations: 6,
         inspections: 4,
         ..Training::default()

@@ -24,6 +24,10 @@ fn a_bad_setting_is_refused_by_name() {
         (run(json!({}), json!({"length": {"epochs": -1}})), "“epochs”"),
         (run(json!({"depth": 2}), json!({})), "unknown field `depth`"),
         (json!({"runs": []}), "“runs”"),
+        (
+            run(json!({"cell": "lstm", "width": 256, "layers": 3}), json!({"batch": 256})),
+            "could need 2.0 GB",
+        ),
         (json!({"runs": [{"name": "a", "model": {"resnet": {"stride": 0}}}]}), "“stride”"),
         (json!({"runs": [twice, {"name": "b", "model": {"resnet": {}}}]}), "all about pictures"),
         (json!({"data": "shapes", "runs": [twice]}), "all about pictures"),

@@ -88,6 +88,7 @@ fn a_file_that_does_not_fit_a_resnet_names_the_cause() {
             "NaN",
         ),
         (changed("resnet20", put("ema.output.weight", &[10, 64])), "several networks"),
+        (changed("resnet20", put("output.bias", &[0])), "has the shape [0]"),
         (changed("word-vectors", |_| ()), "no ResNet"),
         (CHECKPOINTS[1][..9000].to_vec(), "cut short"),
         (b"Dear class, here are my weights".to_vec(), "not a checkpoint"),

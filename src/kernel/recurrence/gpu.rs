@@ -106,10 +106,12 @@ fn forward(
         #[unroll]
         for part in 0..parts {
             sum[part] = sums[first + part * width];
-            if comptime!(cell != Cell::Gru || part < 2) {
-                if t < length {
-                    sum[part] += dot(&shared, wt, part * width + unit, stacked, 0usize, width);
-                }
+        }
+        if t < length {
+            // A GRU's candidate has to wait for the reset gate.
+            #[unroll]
+            for part in 0..comptime!(if cell == Cell::Gru { 2 } else { parts }) {
+                sum[part] += dot(&shared, wt, part * width + unit, stacked, 0usize, width);
             }
         }
         if comptime!(cell == Cell::Gru) {

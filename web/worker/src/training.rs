@@ -21,8 +21,9 @@ pub async fn drive(
 ) -> Result<()> {
     let (sender, others) = mpsc::unbounded();
     let until_stop = commands.take_while(|&command| future::ready(command != Command::Stop));
-    let stopped =
-        until_stop.for_each(|command| future::ready(drop(sender.unbounded_send(command)))).map(Ok);
+    let stopped = until_stop
+        .all(|command| future::ready(sender.unbounded_send(command).is_ok()))
+        .map(|_| Ok(()));
     future::select(pin!(stopped), pin!(obey(job, race, others))).await.factor_first().0
 }
 

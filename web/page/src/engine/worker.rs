@@ -26,10 +26,13 @@ struct Worker {
     jobs: HashMap<Job, mpsc::UnboundedSender<Reply>>,
 }
 
+/// Is told which worker died, and why.
+type Mourner = Rc<dyn Fn(Role, String)>;
+
 thread_local! {
     static WORKERS: RefCell<HashMap<Role, Worker>> = RefCell::default();
     static LAST_JOB: Cell<Job> = const { Cell::new(WORKER) };
-    static ON_DEATH: RefCell<Option<Rc<dyn Fn(Role, String)>>> = RefCell::default();
+    static ON_DEATH: RefCell<Option<Mourner>> = RefCell::default();
 }
 
 /// A job's replies. Dropping it abandons them.

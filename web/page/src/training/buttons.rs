@@ -69,9 +69,7 @@ fn divergences(log: &Log) -> Vec<String> {
         let outcome = run.outcome.as_ref()?;
         Some(format!(
             "{} diverged after {} steps: {}.",
-            spec.model.to_string(),
-            outcome.steps,
-            outcome.diverged?
+            spec.model, outcome.steps, outcome.diverged?
         ))
     })
     .collect()

@@ -102,11 +102,7 @@ fn finding(runs: &[Finished]) -> Option<String> {
     let behind: Vec<String> = behind.map(|(model, _)| model.to_string()).collect();
     let ours = match behind.as_slice() {
         [] => "Every interval overlaps the leader's, so this run cannot rank these models.".into(),
-        _ => format!(
-            "{} leads. Its interval is clear only of: {}.",
-            leader.to_string(),
-            behind.join("; ")
-        ),
+        _ => format!("{} leads. Its interval is clear only of: {}.", leader, behind.join("; ")),
     };
     Some(format!(
         "{ours} The paper found the six about equal, but for the Light GRU with batch norm, which it found far worse."
