@@ -33,7 +33,11 @@ trait Normalise: Backend {
 #[inline(always)]
 fn each([rows, features]: [usize; 2], mut visit: impl FnMut(Span, Span)) {
     for row in 0..rows {
-        Span::each(features, |feature| visit(feature, feature.plus(row * features)));
+        Span::each(
+            features,
+            #[inline(always)]
+            |feature| visit(feature, feature.plus(row * features)),
+        );
     }
 }
 
@@ -41,13 +45,18 @@ fn each([rows, features]: [usize; 2], mut visit: impl FnMut(Span, Span)) {
 #[inline(always)]
 fn sums([rows, features]: [usize; 2], term: impl Fn(Span, Span) -> Lanes) -> Vec<f32> {
     let mut sums = vec![0.0; features];
-    Span::each(features, |feature| {
-        feature.store(
-            &mut sums,
-            (0..rows)
-                .fold(Lanes::ZERO, |sum, row| sum + term(feature, feature.plus(row * features))),
-        );
-    });
+    Span::each(
+        features,
+        #[inline(always)]
+        |feature| {
+            feature.store(
+                &mut sums,
+                (0..rows).fold(Lanes::ZERO, |sum, row| {
+                    sum + term(feature, feature.plus(row * features))
+                }),
+            );
+        },
+    );
     sums
 }
 
@@ -66,13 +75,17 @@ impl Normalise for Flex {
             sums(shape, |feature, at| centred(feature, at) * centred(feature, at) * share);
 
         let (inverse, mut y) = (inverse_deviations(&variance), vec![0.0; x.len()]);
-        each(shape, |feature, at| {
-            at.store(
-                &mut y,
-                centred(feature, at) * feature.load(&inverse) * feature.load(gamma)
-                    + feature.load(beta),
-            )
-        });
+        each(
+            shape,
+            #[inline(always)]
+            |feature, at| {
+                at.store(
+                    &mut y,
+                    centred(feature, at) * feature.load(&inverse) * feature.load(gamma)
+                        + feature.load(beta),
+                )
+            },
+        );
         (tensor(y, shape), tensor(mean, [shape[1]]), tensor(variance, [shape[1]]))
     }
 }
@@ -109,12 +122,17 @@ impl Backward<Flex, 3> for Back {
             |feature: Span, at: Span| (at.load(x) - feature.load(mean)) * feature.load(&inverse);
         let d_beta = sums(shape, |_, at| at.load(dy));
         let d_gamma = sums(shape, |feature, at| at.load(dy) * normalised(feature, at));
-        each(shape, |feature, at| {
-            let common =
-                (feature.load(&d_beta) + normalised(feature, at) * feature.load(&d_gamma)) * share;
-            let dx = feature.load(gamma) * feature.load(&inverse) * (at.load(dy) - common);
-            at.store(dy, dx);
-        });
+        each(
+            shape,
+            #[inline(always)]
+            |feature, at| {
+                let common = (feature.load(&d_beta)
+                    + normalised(feature, at) * feature.load(&d_gamma))
+                    * share;
+                let dx = feature.load(gamma) * feature.load(&inverse) * (at.load(dy) - common);
+                at.store(dy, dx);
+            },
+        );
         let all = [grad, tensor(d_gamma, [shape[1]]), tensor(d_beta, [shape[1]])];
         for (node, grad) in ops.parents.into_iter().zip(all) {
             node.into_iter()

@@ -14,11 +14,17 @@ pub struct Span {
 }
 
 impl Span {
-    /// Visits the spans that cover `0..length`. Only the last may be short.
+    /// Visits the spans that cover `0..length`. Only the last may be short. Mark `visit` as
+    /// `#[inline(always)]`.
     #[inline(always)]
     pub fn each(length: usize, mut visit: impl FnMut(Self)) {
-        for start in (0..length).step_by(LANES) {
-            visit(Self { start, count: LANES.min(length - start) });
+        // Two calls, so that the compiler can drop the short case from the loop.
+        let (whole, count) = (length - length % LANES, length % LANES);
+        for start in (0..whole).step_by(LANES) {
+            visit(Self { start, count: LANES });
+        }
+        if count > 0 {
+            visit(Self { start: whole, count });
         }
     }
 

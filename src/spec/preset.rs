@@ -56,7 +56,7 @@ fn questions_pretrained() -> Experiment {
 
 /// The rows of the paper's table, in its order, then the baseline.
 pub fn questions_six() -> Experiment {
-    let training = Training { validations: 8, ..Training::default() };
+    let training = Training { validations: 6, ..Training::default() };
     let mut experiment = race(
         [
             network(Cell::Gru, Activation::Tanh, false),

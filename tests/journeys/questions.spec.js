@@ -51,6 +51,19 @@ test("the shipped model flags no group in the fairness probe", async ({ page, vi
   }
 });
 
+test("a paused run's best model can score, and goes with a reset", async ({ page, visitor }) => {
+  await visitor.open("questions", { has: noData });
+  await visitor.question.fill("Why do cyclists always think they own the road?");
+  const shipped = await visitor.score();
+  await visitor.disclose("Settings");
+  await visitor.set({ Epochs: 1 });
+  await visitor.button("Step").click();
+  await page.getByLabel("Yours so far: Light GRU, swish (step 1)").check();
+  await expect.poll(visitor.score).not.toBe(shipped);
+  await visitor.button("Reset").click();
+  await expect.poll(visitor.score).toBe(shipped);
+});
+
 test("one click races the paper's six and the baseline", async ({ page, visitor }) => {
   await visitor.open("questions", { has: noData });
   await visitor.button("Race the paper's six").click();

@@ -26,15 +26,19 @@ impl Adam for Flex {
         let grad = grad.storage::<f32>();
         let mut state = [weight, m, v].map(dense);
         let [weights, ms, vs] = state.each_mut().map(|tensor| tensor.storage_mut::<f32>());
-        Span::each(grad.len(), |span| {
-            let g = span.load(grad) * scale;
-            let m = flush(span.load(ms) * BETA_1 + g * (1.0 - BETA_1));
-            let v = flush(span.load(vs) * BETA_2 + g * g * (1.0 - BETA_2));
-            let weight = span.load(weights) - m * rate / (v.sqrt() + floor);
-            span.store(ms, m);
-            span.store(vs, v);
-            span.store(weights, weight);
-        });
+        Span::each(
+            grad.len(),
+            #[inline(always)]
+            |span| {
+                let g = span.load(grad) * scale;
+                let m = flush(span.load(ms) * BETA_1 + g * (1.0 - BETA_1));
+                let v = flush(span.load(vs) * BETA_2 + g * g * (1.0 - BETA_2));
+                let weight = span.load(weights) - m * rate / (v.sqrt() + floor);
+                span.store(ms, m);
+                span.store(vs, v);
+                span.store(weights, weight);
+            },
+        );
         state.into()
     }
 }

@@ -1,6 +1,7 @@
 //! The recurrence on the CPU: at each step, one matrix product for the whole batch, then one SIMD
 //! pass over the gates.
 
+use std::f32::consts::{LN_2, LOG2_E};
 use std::ops::Range;
 
 use burn::backend::tensor::{FloatTensor, IntTensor};
@@ -13,9 +14,22 @@ use crate::spec::{Activation, Cell};
 
 const ONE: Lanes = Lanes::ONE;
 
+/// eˣ = 2ᵏ eʳ to within f32's rounding, for |x| ≤ [`FLAT`]. The library's also handles overflow, and is never inlined.
+#[inline(always)]
+fn exp(x: Lanes) -> Lanes {
+    // Adding this rounds to a whole number, and leaves k + 127 in the lowest bits.
+    const ROUNDER: f32 = 12_582_912.0 + 127.0;
+    let rounded = x * LOG2_E + ROUNDER;
+    let r = x - (rounded - ROUNDER) * LN_2;
+    let series = [120.0, 24.0, 6.0, 2.0, 1.0, 1.0]
+        .iter()
+        .fold(Lanes::splat(1.0 / 720.0), |sum, factorial| sum * r + 1.0 / factorial);
+    series * Lanes::from_bits(rounded.to_bits() << 23)
+}
+
 #[inline(always)]
 fn sigmoid(x: Lanes) -> Lanes {
-    ONE / (ONE + (-x).fast_clamp(Lanes::splat(-FLAT), Lanes::splat(FLAT)).exp())
+    ONE / (ONE + exp((-x).fast_clamp(Lanes::splat(-FLAT), Lanes::splat(FLAT))))
 }
 
 #[inline(always)]
@@ -64,11 +78,15 @@ impl<'a> Batch<'a> {
     fn units(&self, t: usize, mut visit: impl FnMut(Span, [Span; 4])) {
         for (row, _) in self.lengths.iter().enumerate().filter(|&(_, &length)| t < length as usize)
         {
-            Span::each(self.width, |span| {
-                let parts =
-                    [0, 1, 2, 3].map(|part| span.plus(row * self.stacked + part * self.width));
-                visit(span.plus(row * self.width), parts);
-            });
+            Span::each(
+                self.width,
+                #[inline(always)]
+                |span| {
+                    let parts =
+                        [0, 1, 2, 3].map(|part| span.plus(row * self.stacked + part * self.width));
+                    visit(span.plus(row * self.width), parts);
+                },
+            );
         }
     }
 
@@ -150,9 +168,13 @@ impl Kernel for Flex {
             if cell == Cell::Gru {
                 let reset_state = &mut history[second_plane];
                 batch.feed(t, sums, &state, wt, 0..2);
-                batch.units(t, |unit, [_, r, ..]| {
-                    unit.store(reset_state, sigmoid(r.load(sums)) * unit.load(&state));
-                });
+                batch.units(
+                    t,
+                    #[inline(always)]
+                    |unit, [_, r, ..]| {
+                        unit.store(reset_state, sigmoid(r.load(sums)) * unit.load(&state));
+                    },
+                );
                 batch.feed(t, sums, reset_state, wt, 2..3);
             } else {
                 if cell == Cell::Lstm {
@@ -162,23 +184,27 @@ impl Kernel for Flex {
             }
 
             let (output, last) = (&mut states[t * size..][..size], cell.parts().len() - 1);
-            batch.units(t, |unit, parts| {
-                let gate = |part: usize| sigmoid(parts[part].load(sums));
-                let (candidate, _) = activate(phi, parts[last].load(sums));
-                let h = match cell {
-                    Cell::Rnn => candidate,
-                    Cell::Gru | Cell::LightGru => {
-                        candidate + gate(0) * (unit.load(&state) - candidate)
-                    }
-                    Cell::Lstm => {
-                        let c = gate(0) * candidate + gate(1) * unit.load(&memory);
-                        unit.store(&mut memory, c);
-                        gate(2) * tanh(c)
-                    }
-                };
-                unit.store(&mut state, h);
-                unit.store(output, h);
-            });
+            batch.units(
+                t,
+                #[inline(always)]
+                |unit, parts| {
+                    let gate = |part: usize| sigmoid(parts[part].load(sums));
+                    let (candidate, _) = activate(phi, parts[last].load(sums));
+                    let h = match cell {
+                        Cell::Rnn => candidate,
+                        Cell::Gru | Cell::LightGru => {
+                            candidate + gate(0) * (unit.load(&state) - candidate)
+                        }
+                        Cell::Lstm => {
+                            let c = gate(0) * candidate + gate(1) * unit.load(&memory);
+                            unit.store(&mut memory, c);
+                            gate(2) * tanh(c)
+                        }
+                    };
+                    unit.store(&mut state, h);
+                    unit.store(output, h);
+                },
+            );
         }
         let states = tensor(states, [time, rows, batch.width]);
         let history = tensor(history, [planes(cell), time * rows, batch.width]);
@@ -201,43 +227,53 @@ impl Kernel for Flex {
             let grad = &grad.storage::<f32>()[t * size..];
             let history = &saved.history.storage::<f32>()[t * size..];
 
-            batch.units(t, |unit, parts| {
-                let gate = |part: usize| sigmoid(parts[part].load(sums));
-                let (candidate, slope) = activate(phi, parts[last].load(sums));
-                let dh = unit.load(&d_state) + unit.load(grad);
-                let (d_candidate, carried) = match cell {
-                    Cell::Rnn => (dh, Lanes::ZERO),
-                    Cell::Gru | Cell::LightGru => {
-                        let z = gate(0);
-                        parts[0]
-                            .store(d_sums, dh * (unit.load(history) - candidate) * z * (ONE - z));
-                        (dh * (ONE - z), dh * z)
-                    }
-                    Cell::Lstm => {
-                        let (i, f, o) = (gate(0), gate(1), gate(2));
-                        let old = unit.plus(time * size).load(history);
-                        let squashed = tanh(i * candidate + f * old);
-                        let dc = unit.load(&d_memory) + dh * o * (ONE - squashed * squashed);
-                        parts[0].store(d_sums, dc * candidate * i * (ONE - i));
-                        parts[1].store(d_sums, dc * old * f * (ONE - f));
-                        parts[2].store(d_sums, dh * squashed * o * (ONE - o));
-                        unit.store(&mut d_memory, dc * f);
-                        (dc * i, Lanes::ZERO)
-                    }
-                };
-                parts[last].store(d_sums, d_candidate * slope);
-                unit.store(&mut d_state, carried);
-            });
+            batch.units(
+                t,
+                #[inline(always)]
+                |unit, parts| {
+                    let gate = |part: usize| sigmoid(parts[part].load(sums));
+                    let (candidate, slope) = activate(phi, parts[last].load(sums));
+                    let dh = unit.load(&d_state) + unit.load(grad);
+                    let (d_candidate, carried) = match cell {
+                        Cell::Rnn => (dh, Lanes::ZERO),
+                        Cell::Gru | Cell::LightGru => {
+                            let z = gate(0);
+                            parts[0].store(
+                                d_sums,
+                                dh * (unit.load(history) - candidate) * z * (ONE - z),
+                            );
+                            (dh * (ONE - z), dh * z)
+                        }
+                        Cell::Lstm => {
+                            let (i, f, o) = (gate(0), gate(1), gate(2));
+                            let old = unit.plus(time * size).load(history);
+                            let squashed = tanh(i * candidate + f * old);
+                            let dc = unit.load(&d_memory) + dh * o * (ONE - squashed * squashed);
+                            parts[0].store(d_sums, dc * candidate * i * (ONE - i));
+                            parts[1].store(d_sums, dc * old * f * (ONE - f));
+                            parts[2].store(d_sums, dh * squashed * o * (ONE - o));
+                            unit.store(&mut d_memory, dc * f);
+                            (dc * i, Lanes::ZERO)
+                        }
+                    };
+                    parts[last].store(d_sums, d_candidate * slope);
+                    unit.store(&mut d_state, carried);
+                },
+            );
 
             if cell == Cell::Gru {
                 d_reset.fill(0.0);
                 batch.feed_back(t, &mut d_reset, d_sums, 2..3);
-                batch.units(t, |unit, [_, reset, ..]| {
-                    let (r, d) = (sigmoid(reset.load(sums)), unit.load(&d_reset));
-                    reset.store(d_sums, d * unit.load(history) * r * (ONE - r));
-                    let dh = unit.load(&d_state) + d * r;
-                    unit.store(&mut d_state, dh);
-                });
+                batch.units(
+                    t,
+                    #[inline(always)]
+                    |unit, [_, reset, ..]| {
+                        let (r, d) = (sigmoid(reset.load(sums)), unit.load(&d_reset));
+                        reset.store(d_sums, d * unit.load(history) * r * (ONE - r));
+                        let dh = unit.load(&d_state) + d * r;
+                        unit.store(&mut d_state, dh);
+                    },
+                );
                 batch.feed_back(t, &mut d_state, d_sums, 0..2);
             } else {
                 batch.feed_back(t, &mut d_state, d_sums, 0..last + 1);

@@ -1,11 +1,12 @@
 //! Drives a race, and obeys the training buttons between its slices.
 
+use std::collections::BTreeMap;
 use std::pin::pin;
 use std::time::Duration;
 
 use futures::channel::mpsc::{self, UnboundedReceiver};
 use futures::{FutureExt, StreamExt, future};
-use lectern::spec::{Command, Job, Reply};
+use lectern::spec::{Command, Event, Job, Reply};
 use lectern::{Result, train::Race};
 
 use crate::{breathe, post};
@@ -33,6 +34,8 @@ async fn obey(
     mut commands: UnboundedReceiver<Command>,
 ) -> Result<()> {
     let (mut race, mut running) = (race.await?, false);
+    // Models are megabytes, so each run's newest is held back until the run pauses or ends.
+    let mut models = BTreeMap::new();
     while !race.is_over() {
         let command = if running {
             commands.next().now_or_never().unwrap_or(Some(Command::Run))
@@ -46,9 +49,19 @@ async fn obey(
             Some(Command::Stop) | None => break,
         };
         running = command == Some(Command::Run);
-        events.into_iter().for_each(|event| post(job, &Reply::Event(event)));
+        let send = |event| post(job, &Reply::Event(event));
+        for event in events {
+            match event {
+                Event::Improved { run, .. } => drop(models.insert(run, event)),
+                Event::Ended { run, .. } => {
+                    models.remove(&run).into_iter().chain([event]).for_each(send)
+                }
+                _ => send(event),
+            }
+        }
         post(job, &Reply::Progress(race.progress()));
         if !running {
+            std::mem::take(&mut models).into_values().for_each(send);
             post(job, &Reply::Waiting);
         }
         breathe().await;

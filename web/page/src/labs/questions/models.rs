@@ -37,7 +37,7 @@ impl Models {
         self.chosen.get()
     }
 
-    /// A run's best checkpoint is usable at once. It takes the place of an earlier model of the same
+    /// A run's best checkpoint is usable as soon as it comes. It takes the place of an earlier model of the same
     /// kind only when the run has ended well.
     pub fn follow(self, milestone: Milestone, log: RwSignal<Option<Log>>) {
         let name = |run: usize| {
