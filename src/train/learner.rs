@@ -95,6 +95,11 @@ impl Learner {
         loss
     }
 
+    /// Frees the optimiser's memory. No step may follow.
+    pub fn retire(&mut self) {
+        self.moments = Vec::new();
+    }
+
     /// The factor, at most 1, that shortens the gradient of all tensors together to the limit.
     fn clipping(&self, grads: &[Tensor<1>]) -> Tensor<1> {
         if self.training.clip == 0.0 {

@@ -212,6 +212,9 @@ impl Run {
 
     async fn validated(&mut self, validation: Vec<f32>, events: &mut Vec<Event>) -> Result<()> {
         let (run, step) = (self.index, self.step());
+        if step == self.steps {
+            self.learner.retire();
+        }
         let (merit, metrics) = self.task.validate(&validation);
         events.push(Event::Validated { run, step, metrics });
         if self.best.as_ref().is_none_or(|best| merit >= best.merit) {

@@ -103,6 +103,10 @@ impl<R: Reader> Task for Questions<R> {
 
     fn load_step(&mut self, step: u32) -> LocalBoxFuture<'_, Result<usize>> {
         let Place { epoch, shard, batch } = self.epochs.place(step);
+        // Every run of a race encodes for itself, so each keeps only the shard that it is in.
+        if self.current.0 != Part::Training(shard) {
+            self.parts.remove(&self.current.0);
+        }
         self.current = (Part::Training(shard), batch);
         Box::pin(async move { Ok(self.load(Part::Training(shard), epoch).await?[batch].len()) })
     }
