@@ -65,7 +65,8 @@ pub struct WordEffect {
     pub so_far: f32,
     /// The score of the question with this word left out.
     pub without: f32,
-    /// The log-odds that this word adds: the whole question's, less those without it.
+    /// Its share of the score: the log-odds that reading it adds. Leaving words out would not do
+    /// as a measure, since of two insults neither would be missed.
     pub push: f32,
 }
 

@@ -20,7 +20,7 @@ impl Scorer {
         }
         let words = self.word_effects(&encoded).await?;
         let (unit, steps) = self.cell_steps(&encoded, unit).await?;
-        let finite = words.iter().all(|word| word.push.is_finite());
+        let finite = words.iter().all(|word| (word.push + word.without).is_finite());
         Ok(finite.then_some(Explanation { network: self.network, words, steps, unit }))
     }
 
@@ -29,18 +29,21 @@ impl Scorer {
         &self,
         Encoded { pieces, words, .. }: &Encoded,
     ) -> Result<Vec<WordEffect>> {
-        let beginnings = words.iter().map(|(_, place)| pieces[..place.end].to_vec());
+        // Before its first word, a question says no more than one unknown piece does.
+        let beginnings = [vec![UNKNOWN]]
+            .into_iter()
+            .chain(words.iter().map(|(_, place)| pieces[..place.end].to_vec()));
         let gapped = words.iter().map(|(_, place)| match words.len() {
             1 => vec![UNKNOWN],
             _ => [&pieces[..place.start], &pieces[place.end..]].concat(),
         });
         let logits = self.logits(&beginnings.chain(gapped).collect::<Vec<_>>()).await?;
-        let (so_far, without) = logits.split_at(words.len());
+        let (so_far, without) = logits.split_at(words.len() + 1);
         let effect = |(index, (word, _)): (usize, &(String, _))| WordEffect {
             word: word.clone(),
-            so_far: probability(so_far[index]),
+            so_far: probability(so_far[index + 1]),
             without: probability(without[index]),
-            push: so_far[words.len() - 1] - without[index],
+            push: so_far[index + 1] - so_far[index],
         };
         Ok(words.iter().enumerate().map(effect).collect())
     }
