@@ -63,10 +63,9 @@ impl Album {
     pub fn prefetch(&self) {
         let missing =
             Part::in_order(TRAINING_PARTS).filter(|part| !self.loaded.borrow().contains_key(part));
-        self.store
-            .iter()
-            .zip([missing])
-            .for_each(|(store, missing)| store.prefetch(missing.map(path).collect()));
+        if let Some(store) = &self.store {
+            store.prefetch(missing.map(path).collect());
+        }
     }
 
     /// One part's pictures.

@@ -135,9 +135,9 @@ impl Backward<Flex, 3> for Back {
         );
         let all = [grad, tensor(d_gamma, [shape[1]]), tensor(d_beta, [shape[1]])];
         for (node, grad) in ops.parents.into_iter().zip(all) {
-            node.into_iter()
-                .zip([grad])
-                .for_each(|(node, grad)| grads.register::<Flex>(node.id, grad));
+            if let Some(node) = node {
+                grads.register::<Flex>(node.id, grad);
+            }
         }
     }
 }

@@ -46,13 +46,7 @@ pub fn lab() -> AnyView {
                     y=Axis::covering("% of units", 0.0, 50.0)
                     series=trainer.series(dead_curve)
                 />
-                <Chart
-                    title="Loss"
-                    note="How wrong each twin is on the questions that it learns from."
-                    x=trainer.step_axis()
-                    y=Axis::loss(0.7)
-                    series=trainer.series(RunLog::loss_curve)
-                />
+                {training::loss_chart(trainer, 0.7, "How wrong each twin is on the questions that it learns from.")}
             </div>
             {inside::units(trainer)}
             <p class="note">

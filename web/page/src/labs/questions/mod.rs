@@ -11,7 +11,7 @@ mod threshold;
 use lectern::spec::preset;
 use leptos::prelude::*;
 
-use crate::training::{self, RunLog, Trainer};
+use crate::training::{self, Trainer};
 use crate::widgets::{Axis, Chart, disclose};
 use models::Models;
 
@@ -49,13 +49,7 @@ pub fn lab() -> AnyView {
             {training::presets(trainer, &PRESETS, true)}
             {training::buttons(trainer)}
             <div class="columns">
-                <Chart
-                    title="Loss"
-                    note="How wrong it is on the questions that it learns from. Lower is better."
-                    x=trainer.step_axis()
-                    y=Axis::loss(0.7)
-                    series=trainer.series(RunLog::loss_curve)
-                />
+                {training::loss_chart(trainer, 0.7, "How wrong it is on the questions that it learns from. Lower is better.")}
                 <Chart
                     title="Validation F1"
                     note="How well it finds insincere questions among new ones. Higher is better."

@@ -41,13 +41,7 @@ pub fn view(networks: Networks) -> AnyView {
         {training::presets(trainer, &PRESETS, true)}
         {training::buttons(trainer)}
         <div class="columns">
-            <Chart
-                title="Loss"
-                note="How wrong it is on the pictures that it learns from. Lower is better."
-                x=trainer.step_axis()
-                y=Axis::loss(2.4)
-                series=trainer.series(RunLog::loss_curve)
-            />
+            {training::loss_chart(trainer, 2.4, "How wrong it is on the pictures that it learns from. Lower is better.")}
             <div>
                 <Chart
                     title="Gradient by layer"
