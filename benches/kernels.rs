@@ -1,66 +1,57 @@
-//! Times a training step with and without the fused recurrence, and ResNet-164, natively.
+//! Times each workload natively, with the fused kernels and with burn's own operations in their place.
 //!
 //! `cargo bench --bench kernels`; add `--features webgpu` for the machine's GPU as well.
 
-use std::time::Instant;
-
 use futures::executor::block_on;
+use futures::future::LocalBoxFuture;
+use lectern::data::Store;
 use lectern::device::{self, Device};
-use lectern::lab::{resnet::Classifier, trial::Drill};
-use lectern::spec::{Activation, Cell, Network, Picture, Setup, Training, device::DeviceKind};
-use lectern::weights::Weights;
+use lectern::lab::trial::Trial;
+use lectern::spec::{Workload, device::DeviceKind};
 
-/// The median of nine timings after three to warm up, in milliseconds.
-fn median(mut work: impl FnMut()) -> f64 {
-    let mut time = |_| {
-        let clock = Instant::now();
-        work();
-        clock.elapsed().as_secs_f64() * 1000.0
-    };
-    let mut times: Vec<f64> = (0..12).map(&mut time).collect::<Vec<_>>().split_off(3);
-    times.sort_unstable_by(f64::total_cmp);
-    times[4]
+/// The one file that a workload needs.
+struct ResNet164;
+
+impl Store for ResNet164 {
+    fn find<'a>(&'a self, _: &'a str) -> LocalBoxFuture<'a, Result<Option<Vec<u8>>, String>> {
+        Box::pin(async {
+            Ok(Some(include_bytes!("../static/models/resnet164.safetensors").into()))
+        })
+    }
 }
 
-fn bench(name: &str, device: &Device) {
-    for (cell, activation) in [
-        (Cell::LightGru, Activation::Swish),
-        (Cell::Gru, Activation::Tanh),
-        (Cell::Lstm, Activation::Tanh),
-    ] {
-        for pieces in [32, 128] {
-            let [fused, plain] = [false, true].map(|plain| {
-                let network = Network { cell, activation, dropout: 0.0, ..Network::default() };
-                let mut drill = Drill::new(network, Training::default(), 10_000, pieces, device);
-                drill.plain = plain;
-                median(|| drop(block_on(drill.steps(1)).expect("a working device")))
-            });
-            println!(
-                "{name:7}{:10}{pieces:4} pieces: fused {fused:7.2} ms, plain {plain:7.2} ms",
-                cell.label()
-            );
+/// The median of nine timings after three to warm up, in milliseconds. Inference has no plain form here.
+async fn median(workload: Workload, plain: bool, device: &Device) -> lectern::Result<Option<f64>> {
+    let mut trial = Trial::new(workload, &ResNet164, device).await?;
+    match &mut trial {
+        Trial::Training(drill, _) => drill.plain = plain,
+        Trial::Answers(..) if plain => return Ok(None),
+        Trial::Answers(..) => {}
+    }
+    let mut times = Vec::new();
+    for _ in 0..12 {
+        times.push(trial.run().await?);
+    }
+    times[3..].sort_unstable_by(f64::total_cmp);
+    Ok(Some(times[7]))
+}
+
+async fn bench(kind: DeviceKind) -> lectern::Result<()> {
+    let device = device::open(kind).await?;
+    for (workload, name) in Workload::ALL {
+        print!("{:7}{name:16}", kind.label());
+        for (plain, form) in [(false, "fused"), (true, "plain")] {
+            if let Some(ms) = median(workload, plain, &device).await? {
+                print!("  {form} {ms:8.2} ms");
+            }
         }
+        println!();
     }
-    let weights = Weights::from_file(include_bytes!("../static/models/resnet164.safetensors"));
-    let classifier =
-        Classifier::new(weights.expect("shipped weights"), device).expect("shipped weights");
-    for batch in [1, 32] {
-        let pictures = vec![Picture { planes: vec![128; 3072], label: None }; batch];
-        let ms = median(|| {
-            drop(
-                block_on(classifier.classify(&pictures, &Setup::default()))
-                    .expect("a working device"),
-            )
-        });
-        println!("{name:7}ResNet-164, batch {batch}: {ms:.2} ms");
-    }
+    Ok(())
 }
 
 fn main() {
     for kind in [DeviceKind::WebGpu, DeviceKind::Cpu] {
-        match block_on(device::open(kind)) {
-            Ok(device) => bench(kind.label(), &device),
-            Err(error) => eprintln!("{}: {error}", kind.label()),
-        }
+        block_on(bench(kind)).unwrap_or_else(|error| eprintln!("{}: {error}", kind.label()));
     }
 }

@@ -1,6 +1,7 @@
 //! Everything that can go wrong in the engine.
 
-use crate::data::{picture::PictureError, table::TableError};
+use crate::data::own::{TableError, Unfit};
+use crate::data::picture::PictureError;
 use crate::spec::SpecError;
 use crate::weights::WeightsError;
 
@@ -13,6 +14,9 @@ pub enum Error {
     /// A setting is out of range.
     #[error(transparent)]
     Spec(#[from] SpecError),
+    /// A link cannot be read.
+    #[error("This link could not be opened. {0}")]
+    Link(#[from] crate::link::LinkError),
     /// A table cannot be read.
     #[error("{0}, {1}")]
     Table(String, TableError),
@@ -25,19 +29,21 @@ pub enum Error {
     /// A public data set is not in the store.
     #[error("The data set “{0}” is not installed. Run `lectern data` to get it.")]
     NotInstalled(&'static str),
-    /// A data set is too small to be split three ways.
-    #[error(
-        "Training needs at least {needed} different questions of each label, but there are \
-         {sincere} sincere and {insincere} insincere ones. Add rows."
-    )]
-    TooFewRows {
-        /// The least that will do.
-        needed: usize,
-        /// Rows labelled 0.
-        sincere: usize,
-        /// Rows labelled 1.
-        insincere: usize,
-    },
+    /// An archive cannot be read.
+    #[error("{0} {1}")]
+    Archive(String, String),
+    /// A person's files make no data set.
+    #[error(transparent)]
+    Unfit(#[from] Unfit),
+    /// An experiment is on the person's own data, and there is none.
+    #[error("This experiment is on your own data. Add that first, or pick another data set.")]
+    NoOwnData,
+    /// A model of several classes was asked for a score.
+    #[error("This model has {0} classes, and a score is for one of two.")]
+    NotBinary(usize),
+    /// A recurrent model was asked for its filters.
+    #[error("This model is not a text CNN.")]
+    NotACnn,
     /// The store could not deliver a file.
     #[error("{path} could not be loaded: {cause}.")]
     Load {
@@ -46,9 +52,6 @@ pub enum Error {
         /// What the store said.
         cause: String,
     },
-    /// A worker was started anew, and no longer has a model that it was given.
-    #[error("That model was lost when the engine stopped. Train or load it again.")]
-    Lost,
     /// The device failed, or is not there.
     #[error("The device failed: {0}. Switch to the CPU.")]
     Device(String),

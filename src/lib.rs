@@ -16,6 +16,8 @@ pub mod kernel;
 #[cfg(feature = "engine")]
 pub mod lab;
 #[cfg(feature = "engine")]
+pub mod link;
+#[cfg(feature = "engine")]
 pub mod model;
 #[cfg(feature = "engine")]
 pub mod random;

@@ -1,112 +1,100 @@
-//! A question set whose parts are loaded when they are first needed, so that training can start on
-//! the first shard while the rest arrive. The run is the same however slowly they come.
+//! Sets of labelled texts.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::store::{Store, failure};
-use super::table::{self, Row, Table};
-use super::vocabulary::Vocabulary;
-use super::{Part, split::Split};
-use crate::spec::{DataSet, DataSummary, QuestionShards};
-use crate::{Error, Result};
+use super::part::{Parts, Source};
+use super::split::{Files, Split};
+use super::store::failure;
+use super::{Located, Part, Store, text::words, vocabulary::Vocabulary};
+use crate::Result;
+use crate::spec::{DataSet, Reading, Shards, Subject};
 
 const CLASSROOM: &[u8] = include_bytes!("../../static/data/classroom-questions.csv");
-const VOCABULARY: &str = "data/shards/quora/vocabulary.txt";
+const VOCABULARY: &str = "vocabulary.txt";
+const EXTENSION: &str = "csv";
+/// Training rows to a shard: about 250 KB over the network, compressed.
+const SHARD_ROWS: usize = 8192;
+/// A vocabulary is learnt from no more training rows than this.
+const VOCABULARY_ROWS: usize = 200_000;
 
-fn path(part: Part) -> String {
-    format!("data/shards/quora/{}.csv", part.name())
+/// A labelled text.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub struct Row {
+    pub text: String,
+    pub label: usize,
 }
 
-/// A question set.
+/// A set of texts.
 pub struct Corpus {
-    name: String,
-    /// The sizes of its parts.
-    pub shards: QuestionShards,
+    /// Its rows.
+    pub parts: Parts<Row>,
     /// Learnt from its training rows.
     pub vocabulary: Rc<Vocabulary>,
-    loaded: RefCell<HashMap<Part, Rc<[Row]>>>,
-    store: Rc<dyn Store>,
 }
 
 impl Corpus {
-    /// Opens a named set. Without a name: Quora where it is installed, else the classroom set.
-    pub async fn open(data: Option<DataSet>, store: Rc<dyn Store>) -> Result<Self> {
-        let quora = match data {
-            Some(DataSet::Classroom) => None,
-            Some(DataSet::Quora) => {
-                Some(store.catalogue().await?.quora.ok_or(Error::NotInstalled("quora"))?)
-            }
-            _ => store.catalogue().await?.quora,
+    /// Opens a named set or, without a name, the best one that the store has for this subject.
+    pub async fn open(
+        subject: Subject,
+        data: Option<DataSet>,
+        store: Rc<dyn Store>,
+    ) -> Result<Self> {
+        let Located { set, files } = store.locate(subject, data).await?;
+        let Some((folder, shards)) = files else {
+            let mut split =
+                Split::by_class(read("the classroom questions", CLASSROOM)?, |row| row.label);
+            let (vocabulary, shards) =
+                (prepare(&mut split), split.shards(Shards::sincerity(), SHARD_ROWS));
+            let rows = move |part| match part {
+                Part::Training(_) => split.training.clone(),
+                Part::Validation => split.validation.clone(),
+                Part::Test => split.test.clone(),
+            };
+            let parts = Parts::new(set, shards, Source::Made(Box::new(rows)));
+            return Ok(Self { parts, vocabulary: Rc::new(vocabulary) });
         };
-        let Some(shards) = quora else {
-            return Self::from_file("classroom", CLASSROOM, store);
-        };
-        let vocabulary =
-            Vocabulary::parse(&String::from_utf8_lossy(&store.read(VOCABULARY).await?));
-        Ok(Self {
-            name: "quora".into(),
-            shards,
-            vocabulary: Rc::new(vocabulary),
-            loaded: RefCell::default(),
-            store,
-        })
+        let vocabulary = store.read(&format!("{folder}/{VOCABULARY}")).await?;
+        let vocabulary = Rc::new(Vocabulary::parse(&String::from_utf8_lossy(&vocabulary)));
+        let source = Source::Files { store, folder, extension: EXTENSION, parse: read };
+        Ok(Self { parts: Parts::new(set, shards, source), vocabulary })
     }
 
-    /// Reads and splits a table of labelled questions.
-    pub fn from_file(name: &str, bytes: &[u8], store: Rc<dyn Store>) -> Result<Self> {
-        let split = Split::table(&Table::read(name, bytes)?)?;
-        let shards = split.shards();
-        let (vocabulary, parts) = into_parts(split);
-        let loaded = RefCell::new(parts.map(|(part, rows)| (part, rows.into())).collect());
-        Ok(Self { name: name.into(), shards, vocabulary: Rc::new(vocabulary), loaded, store })
-    }
-
-    /// The files, by path in the store, from which [`Self::open`] gets Quora's split back.
-    pub fn files(split: Split) -> impl Iterator<Item = (String, Vec<u8>)> {
-        let (vocabulary, parts) = into_parts(split);
-        let tables = parts.map(|(part, rows)| (path(part), table::write(&rows)));
-        tables.chain([(VOCABULARY.into(), vocabulary.to_lines().into_bytes())])
-    }
-
-    /// Asks the store for every missing part, in the order in which training wants them.
-    pub fn prefetch(&self) {
-        let parts = Part::in_order(self.shards.training.len());
-        let missing = parts.filter(|part| !self.loaded.borrow().contains_key(part));
-        self.store.prefetch(missing.map(path).collect());
-    }
-
-    /// One part's rows.
-    pub async fn rows(&self, part: Part) -> Result<Rc<[Row]>> {
-        if let Some(rows) = self.loaded.borrow().get(&part) {
-            return Ok(rows.clone());
-        }
-        let path = path(part);
-        let rows: Rc<[Row]> = Table::read(&path, &self.store.read(&path).await?)?.rows()?.into();
-        let expected = match part {
-            Part::Training(shard) => self.shards.training[shard],
-            Part::Validation => self.shards.validation,
-            Part::Test => self.shards.test,
-        };
-        if rows.len() != expected {
-            return Err(failure(&path, format!("it has {} of its {expected} rows", rows.len())));
-        }
-        self.loaded.borrow_mut().insert(part, rows.clone());
-        Ok(rows)
-    }
-
-    /// Its name and sizes.
-    pub fn summary(&self) -> DataSummary {
-        let QuestionShards { ref training, validation, test } = self.shards;
-        DataSummary { name: self.name.clone(), training: training.iter().sum(), validation, test }
+    /// The logits that a model needs: one for each class, or a single one for two classes.
+    pub fn outputs(&self) -> usize {
+        Some(self.parts.shards.classes.len()).filter(|&classes| classes > 2).unwrap_or(1)
     }
 }
 
-fn into_parts(split: Split) -> (Vocabulary, impl Iterator<Item = (Part, Vec<Row>)>) {
-    let training = (0..).map(Part::Training).zip(split.training);
-    (
-        split.vocabulary,
-        training.chain([(Part::Validation, split.validation), (Part::Test, split.test)]),
-    )
+/// The files from which [`Corpus::open`] gets these rows back.
+pub fn files(mut split: Split<Row>, classes: Vec<String>) -> Files {
+    let vocabulary = prepare(&mut split).to_lines().into_bytes();
+    let mut files = split.files(classes, SHARD_ROWS, EXTENSION, write);
+    files.each.push((VOCABULARY.into(), vocabulary));
+    files
+}
+
+/// Shuffles the training rows, and learns their vocabulary.
+fn prepare(split: &mut Split<Row>) -> Vocabulary {
+    split.shuffle();
+    // Contractions are counted as they stand, so that the vocabulary serves every way of reading.
+    let as_typed = Reading { expand_contractions: false, ..Reading::default() };
+    let words =
+        split.training.iter().take(VOCABULARY_ROWS).flat_map(|row| words(&row.text, as_typed));
+    Vocabulary::learn(words.map(|(_, word)| word))
+}
+
+/// Reads what [`write`] wrote.
+pub fn read(path: &str, bytes: &[u8]) -> Result<Vec<Row>> {
+    let rows = csv::Reader::from_reader(bytes).into_deserialize::<(String, u8)>();
+    let rows = rows.map(|row| row.map(|(text, label)| Row { text, label: label.into() }));
+    rows.collect::<Result<_, _>>().map_err(|cause| failure(path, cause))
+}
+
+/// A table of texts, and their labels as numbers.
+pub fn write(rows: &[Row]) -> Vec<u8> {
+    let mut writer = csv::Writer::from_writer(b"question_text,target\n".to_vec());
+    rows.iter()
+        .for_each(|row| writer.serialize((&row.text, row.label)).expect("writing to memory"));
+    writer.into_inner().expect("writing to memory")
 }

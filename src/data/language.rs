@@ -23,6 +23,14 @@ pub fn check(text: &str, vocabulary: &Vocabulary) -> Result<(), CannotJudge> {
     let known = share(words.iter().filter(telling).filter(|word| vocabulary.knows(word)).count());
     let grammar = words.iter().filter(|word| word.len() > 1 && is_stop_word(word)).count();
     let opener = words.first().filter(|word| is_stop_word(word)).map_or(0, String::len);
+    // A model that was trained on another language can only go by the words that it knows.
+    if !vocabulary.knows("the") {
+        return words
+            .iter()
+            .any(|word| vocabulary.knows(word))
+            .then_some(())
+            .ok_or(CannotJudge::UnknownWords);
+    }
     // The more English grammar a text has, the more rare names it may hold.
     let enough = match (grammar, opener) {
         (3.., _) | (2, 3..) => 0.3,

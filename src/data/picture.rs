@@ -46,11 +46,16 @@ impl From<ImageError> for PictureError {
 
 /// Takes the square at the centre, averages it down, turns it upright, and puts white behind it.
 pub fn read(name: &str, bytes: &[u8]) -> Result<Picture> {
-    let small = shrink(bytes).map_err(|error| Error::Picture(name.into(), error))?;
+    let small = square(name, bytes, SIDE)?;
     Ok(Picture::from_fn(None, |colour, x, y| small.get_pixel(x as u32, y as u32)[colour]))
 }
 
-fn shrink(bytes: &[u8]) -> Result<RgbImage, PictureError> {
+/// The same, at any size.
+pub(super) fn square(name: &str, bytes: &[u8], size: usize) -> Result<RgbImage> {
+    shrink(bytes, size as u32).map_err(|error| Error::Picture(name.into(), error))
+}
+
+fn shrink(bytes: &[u8], size: u32) -> Result<RgbImage, PictureError> {
     if bytes.len() > MAX_PICTURE_BYTES {
         return Err(PictureError::TooLarge);
     }
@@ -78,7 +83,7 @@ fn shrink(bytes: &[u8]) -> Result<RgbImage, PictureError> {
 
     let side = width.min(height);
     let square = imageops::crop_imm(&full, (width - side) / 2, (height - side) / 2, side, side);
-    let mut small = DynamicImage::from(imageops::thumbnail(&*square, SIDE as u32, SIDE as u32));
+    let mut small = DynamicImage::from(imageops::thumbnail(&*square, size, size));
     small.apply_orientation(orientation);
     Ok(small.into_rgb8())
 }

@@ -5,18 +5,32 @@ use rand::RngExt;
 use crate::random::stream;
 use crate::spec::{Picture, SIDE};
 
+/// The classes.
+pub const NAMES: [&str; 10] = [
+    "disc",
+    "ring",
+    "square",
+    "frame",
+    "triangle",
+    "diamond",
+    "plus",
+    "cross",
+    "two rows",
+    "two columns",
+];
+
 /// Whether (x, y) is inside each shape, which fits the square from −1 to 1.
 const SHAPES: [fn(f32, f32) -> bool; 10] = [
-    |x, y| x.hypot(y) < 1.0,                                          // disc
-    |x, y| (0.55..1.0).contains(&x.hypot(y)),                         // ring
-    |x, y| x.abs().max(y.abs()) < 0.9,                                // square
-    |x, y| (0.5..0.9).contains(&x.abs().max(y.abs())),                // frame
-    |x, y| y < 0.9 && 2.0 * x.abs() < y + 1.0,                        // triangle
-    |x, y| x.abs() + y.abs() < 1.0,                                   // diamond
-    |x, y| x.abs().min(y.abs()) < 0.25 && x.abs().max(y.abs()) < 1.0, // plus
-    |x, y| (x.abs() - y.abs()).abs() < 0.35 && x.hypot(y) < 1.2,      // cross
-    |x, y| x.abs() < 1.0 && (0.25..0.75).contains(&y.abs()),          // two rows
-    |x, y| y.abs() < 1.0 && (0.25..0.75).contains(&x.abs()),          // two columns
+    |x, y| x.hypot(y) < 1.0,
+    |x, y| (0.55..1.0).contains(&x.hypot(y)),
+    |x, y| x.abs().max(y.abs()) < 0.9,
+    |x, y| (0.5..0.9).contains(&x.abs().max(y.abs())),
+    |x, y| y < 0.9 && 2.0 * x.abs() < y + 1.0,
+    |x, y| x.abs() + y.abs() < 1.0,
+    |x, y| x.abs().min(y.abs()) < 0.25 && x.abs().max(y.abs()) < 1.0,
+    |x, y| (x.abs() - y.abs()).abs() < 0.35 && x.hypot(y) < 1.2,
+    |x, y| x.abs() < 1.0 && (0.25..0.75).contains(&y.abs()),
+    |x, y| y.abs() < 1.0 && (0.25..0.75).contains(&x.abs()),
 ];
 
 /// The picture of this number in a named series: a light shape on a dark, noisy ground, or the reverse.

@@ -1,102 +1,102 @@
-//! Labelled questions, dealt into training, validation and test rows.
-
-use std::collections::HashSet;
+//! Labelled rows, dealt into training, validation and test rows, and cut into files.
 
 use rand::seq::SliceRandom;
 
-use super::table::{Row, Table};
-use super::text::words;
-use super::vocabulary::Vocabulary;
+use super::{INDEX, Part};
 use crate::random::stream;
-use crate::spec::{QuestionShards, Reading};
-use crate::{Error, Result};
+use crate::spec::Shards;
 
-/// Training rows to a shard: about 250 KB over the network, compressed.
-const SHARD_ROWS: usize = 8192;
-/// The fewest rows of each label that can be split three ways.
-const MIN_ROWS: usize = 10;
-
-/// A question set, whole.
-pub struct Split {
-    /// Shuffled, then cut into shards.
-    pub training: Vec<Vec<Row>>,
+/// A data set, whole.
+pub struct Split<T> {
+    /// Is learnt from.
+    pub training: Vec<T>,
     /// Chooses checkpoints and thresholds.
-    pub validation: Vec<Row>,
+    pub validation: Vec<T>,
     /// Is only reported on.
-    pub test: Vec<Row>,
-    /// Learnt from the training rows alone.
-    pub vocabulary: Vocabulary,
+    pub test: Vec<T>,
 }
 
-impl Split {
-    /// The fixed split of Quora's sample files. It keeps the first row of each `qid`, and goes by the
-    /// `qid`'s last character: 0 to 2 for test, 3 and 4 for validation, the rest for training.
-    ///
-    /// The `enriched` file holds extra insincere rows, so it gives training rows only.
-    pub fn quora(natural: &[Table], enriched: &Table) -> Result<Self> {
-        let (mut training, mut validation, mut test) = (Vec::new(), Vec::new(), Vec::new());
-        let mut seen = HashSet::new();
-        for (table, held_out) in
-            natural.iter().map(|table| (table, true)).chain([(enriched, false)])
-        {
-            for (qid, row) in
-                table.named("qid")?.zip(table.rows()?).filter(|(qid, _)| seen.insert(*qid))
-            {
-                match qid.chars().last() {
-                    Some('0'..='4') if !held_out => {}
-                    Some('0'..='2') => test.push(row),
-                    Some('3' | '4') => validation.push(row),
-                    _ if row.text.is_empty() => {}
-                    _ => training.push(row),
-                }
-            }
-        }
-        Ok(Self::new(training, validation, test))
+/// A data set as a store holds it.
+pub struct Files {
+    /// Its sizes and classes.
+    pub shards: Shards,
+    /// The names and bytes of its files.
+    pub each: Vec<(String, Vec<u8>)>,
+}
+
+impl Files {
+    /// The files with their paths in a folder, and last an index, which marks the set as whole.
+    pub fn indexed(self, folder: String) -> impl Iterator<Item = (String, Vec<u8>)> {
+        let index = (INDEX.into(), serde_json::to_vec(&self.shards).expect("plain data"));
+        self.each
+            .into_iter()
+            .chain([index])
+            .map(move |(name, bytes)| (format!("{folder}/{name}"), bytes))
+    }
+}
+
+impl<T> Split<T> {
+    /// With no rows yet.
+    pub fn empty() -> Self {
+        Self { training: Vec::new(), validation: Vec::new(), test: Vec::new() }
     }
 
-    /// Splits any table 70 : 15 : 15 within each label. Of questions that read the same, only the
-    /// first is kept, so that none falls on both sides.
-    pub fn table(table: &Table) -> Result<Self> {
-        let mut seen = HashSet::from([String::new()]);
-        let read =
-            |row: &Row| words(&row.text, Reading::default()).map(|(_, word)| word + " ").collect();
-        let rows = table.rows()?.into_iter().filter(|row| seen.insert(read(row)));
-        let (insincere, sincere): (Vec<_>, Vec<_>) = rows.partition(|row| row.insincere);
-        if insincere.len().min(sincere.len()) < MIN_ROWS {
-            return Err(Error::TooFewRows {
-                needed: MIN_ROWS,
-                sincere: sincere.len(),
-                insincere: insincere.len(),
-            });
+    /// Splits 70 : 15 : 15 within each class. A set that is large gives no more than about 10,000 rows
+    /// to validation, which is done many times, and 100,000 to the test.
+    pub fn by_class(rows: Vec<T>, label: impl Fn(&T) -> usize) -> Self {
+        Self::by_class_within(rows, label, [10_000, 100_000])
+    }
+
+    /// The same, with other limits for validation and test.
+    pub fn by_class_within(rows: Vec<T>, label: impl Fn(&T) -> usize, most: [usize; 2]) -> Self {
+        let (mut split, mut classes, all) =
+            (Self::empty(), Vec::<Vec<T>>::new(), rows.len() as u64);
+        for row in rows {
+            classes.resize_with(classes.len().max(label(&row) + 1), Vec::new);
+            classes[label(&row)].push(row);
         }
-        let (mut training, mut validation, mut test) = (Vec::new(), Vec::new(), Vec::new());
-        for mut rows in [sincere, insincere] {
+        for mut rows in classes {
             rows.shuffle(&mut stream(0, "split", 0));
-            let held = (rows.len() * 15).div_ceil(100);
-            validation.extend(rows.drain(..held));
-            test.extend(rows.drain(..held));
-            training.extend(rows);
+            let count = rows.len() as u64;
+            let held = |most: usize| {
+                (count * 15).div_ceil(100).min((count * most as u64).div_ceil(all)) as usize
+            };
+            split.validation.extend(rows.drain(..held(most[0])));
+            split.test.extend(rows.drain(..held(most[1]).min(rows.len())));
+            split.training.extend(rows);
         }
-        Ok(Self::new(training, validation, test))
+        split
     }
 
-    fn new(mut rows: Vec<Row>, validation: Vec<Row>, test: Vec<Row>) -> Self {
-        // Contractions are counted as they stand, so that the vocabulary serves every way of reading.
-        let as_typed = Reading { expand_contractions: false, ..Reading::default() };
-        let words = rows.iter().flat_map(|row| words(&row.text, as_typed));
-        let vocabulary = Vocabulary::learn(words.map(|(_, word)| word));
-        rows.shuffle(&mut stream(0, "shards", 0));
-        let (shards, mut rows) = (rows.len().div_ceil(SHARD_ROWS), rows.into_iter());
-        let training = (0..shards).map(|_| rows.by_ref().take(SHARD_ROWS).collect()).collect();
-        Self { training, validation, test, vocabulary }
+    /// Mixes the training rows, so that any shard is a fair sample.
+    pub fn shuffle(&mut self) {
+        self.training.shuffle(&mut stream(0, "shards", 0));
     }
 
-    /// The sizes of its parts.
-    pub fn shards(&self) -> QuestionShards {
-        QuestionShards {
-            training: self.training.iter().map(Vec::len).collect(),
+    /// The sizes of its parts, with this many training rows to a shard.
+    pub fn shards(&self, classes: Vec<String>, shard: usize) -> Shards {
+        let training = self.training.chunks(shard).map(<[T]>::len).collect();
+        Shards {
+            training,
             validation: self.validation.len(),
             test: self.test.len(),
+            classes,
+            file: None,
         }
+    }
+
+    /// A file for each part.
+    pub(super) fn files(
+        self,
+        classes: Vec<String>,
+        shard: usize,
+        extension: &str,
+        write: fn(&[T]) -> Vec<u8>,
+    ) -> Files {
+        let training = (0..).map(Part::Training).zip(self.training.chunks(shard));
+        let parts =
+            training.chain([(Part::Validation, &self.validation[..]), (Part::Test, &self.test)]);
+        let each = parts.map(|(part, rows)| (part.file(extension), write(rows))).collect();
+        Files { shards: self.shards(classes, shard), each }
     }
 }

@@ -4,6 +4,7 @@
 //! questions. All text is brought to that form, so that no model can learn from the difference.
 
 use unicode_normalization::UnicodeNormalization;
+use unicode_segmentation::UnicodeSegmentation;
 
 use crate::spec::Reading;
 
@@ -17,11 +18,19 @@ pub fn words(text: &str, reading: Reading) -> impl Iterator<Item = (usize, Strin
         [(start, first), (start, second)]
     };
     text.split_whitespace()
+        .flat_map(unspace)
         .map(|raw| (raw.as_ptr().addr() - text.as_ptr().addr(), normalise(raw)))
         .flat_map(expand)
         .filter(move |(_, word)| {
             !(word.is_empty() || reading.remove_stop_words && is_stop_word(word))
         })
+}
+
+/// Chinese, Japanese, Thai and their neighbours put no spaces between words. There each character counts as one.
+fn unspace(run: &str) -> impl Iterator<Item = &str> {
+    let unspaced = |c: char| matches!(c, '\u{e00}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{3040}'..='\u{9fff}' | '\u{20000}'..);
+    let parts = (!run.is_ascii() && run.contains(unspaced)).then(|| run.split_word_bounds());
+    parts.is_none().then_some(run).into_iter().chain(parts.into_iter().flatten())
 }
 
 fn normalise(raw: &str) -> String {

@@ -47,7 +47,10 @@ impl Vocabulary {
             all().flat_map(|(word, count)| word.split_inclusive(|_| true).map(move |l| (l, count)));
         let letters = commonest(letters, LETTERS);
         let whole = commonest(
-            all().filter(|(word, _)| (2..=LONGEST_WORD).contains(&word.chars().count())),
+            all().filter(|(word, _)| match word.chars().count() {
+                1 => !letters.contains(word),
+                length => length <= LONGEST_WORD,
+            }),
             WORDS,
         );
         let stems = Self::parse(&format!("\n{}", whole.join("\n")));

@@ -6,6 +6,9 @@ pub use wide::f32x8 as Lanes;
 
 const LANES: usize = 8;
 
+/// A tensor on the CPU.
+pub type Flat = FloatTensor<Flex>;
+
 /// A run of up to eight neighbours in a row.
 #[derive(Clone, Copy)]
 pub struct Span {
@@ -58,13 +61,13 @@ fn padded(short: &[f32]) -> [f32; LANES] {
 }
 
 /// The tensor, stored row by row. One that already is stays unshared, to be changed in place.
-pub fn dense(tensor: FloatTensor<Flex>) -> FloatTensor<Flex> {
+pub fn dense(tensor: Flat) -> Flat {
     let packed = tensor.to_contiguous();
     drop(tensor);
     packed
 }
 
 /// Wraps numbers that are stored row by row.
-pub fn tensor<const D: usize>(values: Vec<f32>, shape: [usize; D]) -> FloatTensor<Flex> {
-    FloatTensor::<Flex>::from_data(TensorData::new(values, shape))
+pub fn tensor<const D: usize>(values: Vec<f32>, shape: [usize; D]) -> Flat {
+    Flat::from_data(TensorData::new(values, shape))
 }

@@ -38,9 +38,12 @@ pub async fn inspect(
     let text: Vec<u32> = text.cycle().take(STRETCHES * PIECES).collect();
     let stretches: Vec<&[u32]> = text.chunks(PIECES).collect();
     let lengths = Lengths::of(&stretches);
-    let x = Network::embed(params, &stretches, &lengths).autodiff().require_grad();
-    let mut pass = Pass { training: true, ..Pass::default() };
-    let trace = network.layer(0, false).forward(params, x.clone(), &lengths, &mut pass);
+    let (layer, mut pass) = (network.layer(0, false), Pass { training: true, ..Pass::default() });
+    let x = Network::embed(params, &stretches, &lengths, &pass);
+    let products =
+        pass.linear(x.clone().flatten(0, 1), params.get(&layer.tensor("input.weight")), None);
+    let x = x.autodiff().require_grad();
+    let trace = layer.forward(params, x.clone(), &lengths, &mut pass);
 
     let last_state = trace.states.narrow(0, PIECES - 1, 1).sum();
     let gradients = x.grad(&last_state.backward()).expect("the state depends on the input");
@@ -57,12 +60,12 @@ pub async fn inspect(
     let units = Units {
         slopes: read(slopes.abs().max_dim(0)).await?,
         activations: histogram(&read(activations).await?, -1.0, 3.0),
-        products: histogram(&read(candidate(trace.products)).await?, -4.0, 4.0),
+        products: histogram(&read(candidate(products.unsqueeze())).await?, -4.0, 4.0),
         inputs: histogram(&read(candidate(trace.inputs)).await?, -4.0, 4.0),
     };
     let spreads = [units.activations.deviation, units.products.deviation, units.inputs.deviation];
     let finite = units.slopes.iter().chain(&gradients).chain(&spreads).all(|x| x.is_finite());
-    Ok(finite.then_some(Inside { gradients, units: Some(units) }))
+    Ok(finite.then_some(Inside { gradients, units: Some(units), filters: None }))
 }
 
 fn histogram(values: &[f32], low: f32, high: f32) -> Histogram {

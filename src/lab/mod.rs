@@ -1,8 +1,11 @@
 //! The labs: what each trains, and what it reports.
 
 pub mod activations;
-pub mod questions;
+pub mod convolution;
+mod pictures;
 pub mod resnet;
+pub mod signals;
+pub mod texts;
 pub mod trial;
 
 use std::rc::Rc;
@@ -10,7 +13,7 @@ use std::rc::Rc;
 use burn::tensor::Device;
 
 use crate::Result;
-use crate::data::{Store, album::Album, corpus::Corpus};
+use crate::data::{Store, album::Album, corpus::Corpus, signals::Recording};
 use crate::spec::{DataSet, Event, Experiment, Model, SpecError, Subject};
 use crate::train::{Race, Run, Task};
 
@@ -18,8 +21,9 @@ use crate::train::{Race, Run, Task};
 #[derive(Clone)]
 #[allow(missing_docs)]
 pub enum Data {
-    Questions(Rc<Corpus>),
+    Texts(Rc<Corpus>),
     Pictures(Rc<Album>),
+    Signals(Rc<Recording>),
 }
 
 impl Data {
@@ -30,47 +34,81 @@ impl Data {
         store: Rc<dyn Store>,
     ) -> Result<Self> {
         Ok(match subject {
-            Subject::Questions => Self::Questions(Rc::new(Corpus::open(set, store).await?)),
-            Subject::Pictures => Self::Pictures(Rc::new(Album::open(set, store).await?)),
+            Subject::Questions | Subject::Texts => {
+                Self::Texts(Corpus::open(subject, set, store).await?.into())
+            }
+            Subject::Pictures => Self::Pictures(Album::open(set, store).await?.into()),
+            Subject::Signals => Self::Signals(Recording::open(set, store).await?.into()),
         })
     }
 }
 
-/// Checks an experiment and sets up its runs.
+/// Checks an experiment and sets up some of its runs. Runs share nothing, so several workers can each take a few.
 pub async fn start(
     experiment: &Experiment,
+    runs: impl IntoIterator<Item = usize>,
     data: &Data,
     store: &dyn Store,
     device: &Device,
 ) -> Result<Race> {
     experiment.validate()?;
     let summary = match data {
-        Data::Questions(corpus) => {
-            corpus.prefetch();
-            corpus.summary()
-        }
-        Data::Pictures(album) => {
-            album.prefetch();
-            album.summary()
-        }
+        Data::Texts(corpus) => corpus.parts.summary(),
+        Data::Pictures(album) => album.summary(),
+        Data::Signals(recording) => signals::summary(recording, experiment),
     };
-    let (seed, mut runs) = (experiment.seed, Vec::new());
-    for (index, spec) in experiment.runs.iter().enumerate() {
+    let (seed, mut started, mut steps) =
+        (experiment.seed, Vec::new(), vec![0; experiment.runs.len()]);
+    for index in runs {
+        let spec = &experiment.runs[index];
         let batch = spec.training.batch as usize;
         let task: Box<dyn Task> = match (spec.model, data.clone()) {
-            (Model::Recurrent(network), Data::Questions(corpus)) => {
-                questions::recurrent(network, corpus, batch, seed, store).await?
+            (Model::SignalCnn(net), Data::Signals(recording)) => {
+                Box::new(signals::Signals::new(net, recording, batch, seed))
             }
-            (Model::TfIdf, Data::Questions(corpus)) => {
-                questions::baseline(corpus, batch, seed).await?
+            (Model::Autoencoder(net), Data::Pictures(album)) => {
+                Box::new(convolution::Patches::new(net, &album, batch, seed).await?)
             }
-            (Model::Resnet(net), Data::Pictures(album)) => {
-                Box::new(resnet::Pictures::new(net, album, batch, seed))
+            (model, Data::Pictures(album)) => {
+                Box::new(pictures::Pictures::new(model, album, batch, seed, store, device).await?)
             }
+            (model, Data::Texts(corpus)) => texts::task(model, corpus, batch, seed, store).await?,
             _ => return Err(SpecError::Mixed.into()),
         };
-        runs.push(Run::new(index, spec.clone(), task, seed, device));
+        let run = Run::new(experiment, index, task, device);
+        steps[index] = run.steps();
+        started.push(run);
     }
-    let steps = runs.iter().map(|run| run.steps).collect();
-    Ok(Race::new(runs, Event::Started { data: summary, steps }))
+    Ok(Race::new(started, Event::Started { data: summary, steps }))
+}
+
+/// Values as shades around 128, on a scale that the largest fills.
+fn shades(values: &[f32]) -> impl Iterator<Item = u8> {
+    let most = values.iter().fold(1e-6_f32, |most, value| most.max(value.abs()));
+    values.iter().map(move |value| (128.0 + 127.0 * value / most).round() as u8)
+}
+
+/// Each column's mean and 1 / deviation, over rows of this width. A column that never varies is silenced.
+struct Standard(Vec<(f32, f32)>);
+
+impl Standard {
+    fn of(rows: &[f32], width: usize) -> Self {
+        let column = |column: usize| {
+            let values = || rows.iter().skip(column).step_by(width);
+            let count = values().len() as f32;
+            let mean = values().sum::<f32>() / count;
+            let deviation =
+                (values().map(|value| (value - mean).powi(2)).sum::<f32>() / count).sqrt();
+            (mean, if deviation > 1e-5 { 1.0 / deviation } else { 0.0 })
+        };
+        Self((0..width).map(column).collect())
+    }
+
+    fn apply(&self, rows: &mut [f32]) {
+        for row in rows.chunks_mut(self.0.len()) {
+            row.iter_mut()
+                .zip(&self.0)
+                .for_each(|(value, (mean, scale))| *value = (*value - mean) * scale);
+        }
+    }
 }

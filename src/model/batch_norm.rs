@@ -69,7 +69,7 @@ impl BatchNorm {
             return batch_norm(pixels, gamma, beta, mean, variance, EPSILON.into()).reshape(shape);
         }
         let count = pixels.dims()[0] as f32;
-        let (y, measured) = if kernel::is_cpu(params.device()) && !pass.plain {
+        let (y, measured) = if !pass.plain {
             kernel::batch_norm::run(pixels, gamma, beta)
         } else {
             let measured = batch_norm_train(pixels, gamma, beta, EPSILON.into());

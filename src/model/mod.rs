@@ -3,17 +3,23 @@
 //! Sequences are `[time, batch, features]`. Weights have PyTorch's names and shapes.
 
 pub mod activation;
+pub mod autoencoder;
 pub mod batch_norm;
 pub mod cell;
-pub mod loss;
+pub mod cnn;
+mod layers;
+pub mod neighbours;
 pub mod question_net;
 pub mod recurrent;
 pub mod resnet;
 pub mod sequences;
+pub mod text_cnn;
 pub mod tf_idf;
 
 use burn::tensor::Tensor;
 use rand::RngExt;
+
+pub use layers::Sweep;
 
 use crate::device::floats;
 use crate::random::Rng;

@@ -1,6 +1,6 @@
-//! The question network: word vectors, recurrent layers, each unit's maximum over time, one logit.
+//! The question network: word vectors, recurrent layers, each unit's maximum over time, a dense layer.
 
-use burn::tensor::{Tensor, module::embedding};
+use burn::tensor::Tensor;
 
 use super::recurrent::{Layer, Recurrence};
 use super::{Pass, sequences::Lengths};
@@ -10,9 +10,9 @@ use crate::weights::{Init, Layout, Params};
 
 /// The table of word vectors, `[vocabulary, vector]`.
 pub const EMBEDDING: &str = "embedding.weight";
-/// The weights from the pooled state to the logit, `[1, features]`.
-pub const OUTPUT_WEIGHT: &str = "output.weight";
-/// The logit's bias, `[1]`.
+/// The dense layer that gives the logits.
+pub const OUTPUT: &str = "output";
+/// Its bias.
 pub const OUTPUT_BIAS: &str = "output.bias";
 
 impl Network {
@@ -31,7 +31,7 @@ impl Network {
     }
 
     /// Its tensors, for a vocabulary of this many pieces.
-    pub fn layout(&self, vocabulary: usize) -> Layout {
+    pub fn layout(&self, vocabulary: usize, outputs: usize) -> Layout {
         let width = self.width as usize;
         let mut features = self.vector as usize;
         let mut layout = Layout::default();
@@ -42,20 +42,25 @@ impl Network {
             }
             features = width * self.directions().len();
         }
-        layout.add(OUTPUT_WEIGHT, &[1, features], Init::linear(features));
-        layout.add(OUTPUT_BIAS, &[1], Init::Constant(0.0));
+        layout.add_dense(OUTPUT, features, outputs);
         layout
     }
 
     /// The questions' word vectors, `[time, batch, vector]`.
-    pub fn embed(params: &Params, questions: &[&[u32]], lengths: &Lengths) -> Tensor<3> {
-        embedding(params.get(EMBEDDING), lengths.indices(questions, params.device()))
+    pub fn embed(
+        params: &Params,
+        questions: &[&[u32]],
+        lengths: &Lengths,
+        pass: &Pass,
+    ) -> Tensor<3> {
+        let vectors = pass.embed(params.get(EMBEDDING), lengths.indices(questions));
+        vectors.reshape([lengths.time as i32, questions.len() as i32, -1])
     }
 
-    /// One logit for each question. A question is the indices of its pieces, and is never empty.
-    pub fn forward(&self, params: &Params, questions: &[&[u32]], pass: &mut Pass) -> Tensor<1> {
+    /// The logits, `[batch, outputs]`. A question is the indices of its pieces, and is never empty.
+    pub fn forward(&self, params: &Params, questions: &[&[u32]], pass: &mut Pass) -> Tensor<2> {
         let lengths = Lengths::of(questions);
-        let mut x = Self::embed(params, questions, &lengths);
+        let mut x = Self::embed(params, questions, &lengths, pass);
         for depth in 0..self.layers {
             let one_mask_for_all_steps = [1, questions.len(), x.dims()[2]];
             let input = pass.drop_out(x, one_mask_for_all_steps, self.dropout);
@@ -67,8 +72,8 @@ impl Network {
             x = if states.len() == 1 { states.remove(0) } else { Tensor::cat(states, 2) };
         }
         // Padding is pushed far down, where it can never be the maximum.
-        let pooled = (x + lengths.marks(0.0, -1e30, params.device())).max_dim(0); // [1, batch, features]
-        let weighted = pooled.squeeze_dim::<2>(0) * params.get::<2>(OUTPUT_WEIGHT);
-        weighted.sum_dim(1).squeeze_dim::<1>(1) + params.get::<1>(OUTPUT_BIAS)
+        let x = x + lengths.marks(0.0, -1e30, params.device());
+        let pooled = pass.max_pool(x.unsqueeze(), [lengths.time, 1]); // [1, 1, batch, features]
+        pass.dense(params, OUTPUT, pooled.flatten(0, 2))
     }
 }

@@ -60,8 +60,6 @@ pub struct Layer {
 
 /// A layer's output, and the stages on the way. All are `[time, batch, …]`.
 pub struct Trace {
-    /// U x.
-    pub products: Tensor<3>,
     /// U x after batch norm, or with the bias added.
     pub inputs: Tensor<3>,
     /// What went into each σ and φ. For looking at only: no gradient flows back through it.
@@ -99,14 +97,13 @@ impl Layer {
         // U x does not depend on the state, so one product serves every step.
         let [time, batch, inputs] = x.dims();
         let u = params.get::<2>(&self.tensor("input.weight"));
-        let products = x.reshape([time * batch, inputs]).matmul(u.transpose());
+        let x = x.reshape([time * batch, inputs]);
         let ux = if self.batch_norm {
-            BatchNorm(self.tensor("norm")).forward(params, products.clone(), lengths, pass)
+            BatchNorm(self.tensor("norm")).forward(params, pass.linear(x, u, None), lengths, pass)
         } else {
-            products.clone() + params.get::<1>(&self.tensor("input.bias")).unsqueeze()
+            pass.dense(params, &self.tensor("input"), x)
         };
-        let [products, ux] =
-            [products, ux].map(|flat| flat.reshape([time as i32, batch as i32, -1]));
+        let ux = ux.reshape([time as i32, batch as i32, -1]);
 
         let w = params.get::<2>(&self.tensor("recurrent.weight"));
         let (states, sums) =
@@ -118,6 +115,6 @@ impl Layer {
                     steps.map(|step| (step.state.h, step.sums.without_autodiff())).unzip();
                 (Tensor::stack(states, 0), Tensor::stack(sums, 0))
             };
-        Trace { products, inputs: ux, sums, states }
+        Trace { inputs: ux, sums, states }
     }
 }

@@ -1,8 +1,8 @@
 //! Sequences of different lengths, side by side in one tensor.
 
-use burn::tensor::{Device, Int, Tensor};
+use burn::tensor::{Device, Tensor};
 
-use crate::device::{floats, ints};
+use crate::device::floats;
 
 /// How much of each column of a `[time, batch, …]` tensor is real. The rest is padding.
 #[derive(Clone, Debug)]
@@ -49,8 +49,7 @@ impl Lengths {
     }
 
     /// `[time, batch]`: the sequences themselves, padded with index 0.
-    pub fn indices(&self, sequences: &[&[u32]], device: &Device) -> Tensor<2, Int> {
-        let indices = self.fill(0, |i, step| sequences[i][step] as i32);
-        ints(indices, [self.time, self.each.len()], device)
+    pub fn indices(&self, sequences: &[&[u32]]) -> Vec<i32> {
+        self.fill(0, |i, step| sequences[i][step] as i32)
     }
 }

@@ -39,6 +39,10 @@ pub enum Work {
     Recurrent,
     /// One picture through a ResNet.
     ResNet,
+    /// A training step of the small CNN on pictures.
+    Cnn,
+    /// A stretch of training steps of the tiny CNN on signals, with its one measurement.
+    Signals,
 }
 
 /// What is known of this browser's WebGPU.

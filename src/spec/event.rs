@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::{DataSummary, Filters, Gauges, Measurement, Review, Shift, Suspects};
+
 /// Measurements by name. Every value is finite.
 pub type Metrics = BTreeMap<String, f64>;
 
@@ -12,10 +14,14 @@ pub type Metrics = BTreeMap<String, f64>;
 #[serde(rename_all = "kebab-case")]
 #[allow(missing_docs)]
 pub enum Event {
-    /// The runs are ready, and will take these numbers of steps.
+    /// The runs are ready, and will take at most these numbers of steps.
     Started { data: DataSummary, steps: Vec<u32> },
     /// A run has taken one step for each of `losses`, the last of them being `step`.
     Trained { run: usize, step: u32, losses: Vec<f32> },
+    /// A run's error was measured on a sample of its training rows.
+    Measured { run: usize, step: u32, measurement: Measurement },
+    /// A run has news.
+    Noted { run: usize, step: u32, note: Note },
     /// A run was measured on validation data.
     Validated { run: usize, step: u32, metrics: Metrics },
     /// A run's insides were measured.
@@ -31,17 +37,39 @@ pub enum Event {
     Ended { run: usize, outcome: Outcome },
 }
 
-/// The data that an experiment really uses.
+impl Event {
+    /// The run that it is about, and the step that this had come to.
+    pub fn place(&self) -> Option<(usize, u32)> {
+        match *self {
+            Self::Started { .. } => None,
+            Self::Ended { run, ref outcome } => Some((run, outcome.steps)),
+            Self::Trained { run, step, .. }
+            | Self::Measured { run, step, .. }
+            | Self::Noted { run, step, .. }
+            | Self::Validated { run, step, .. }
+            | Self::Inspected { run, step, .. }
+            | Self::Improved { run, step, .. } => Some((run, step)),
+        }
+    }
+}
+
+/// News from the work around training.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct DataSummary {
-    /// A [`DataSet`](super::DataSet) as a spec names it, or a file's name.
-    pub name: String,
-    /// Rows to learn from.
-    pub training: usize,
-    /// Rows that choose the checkpoint and the threshold.
-    pub validation: usize,
-    /// Rows that are only reported on.
-    pub test: usize,
+#[serde(rename_all = "kebab-case")]
+pub enum Note {
+    /// This share of the work before the first step is done.
+    Preparing(f32),
+    /// A step of the grid was tried, and ended after so many steps at this error.
+    #[allow(missing_docs)]
+    Tried { size: f32, steps: u32, error: f32 },
+    /// The training set has grown.
+    Gathered(Gauges),
+    /// A rollback was blamed on examples.
+    Blamed(Suspects),
+    /// A round of training is over.
+    Reviewed(Review),
+    /// The nearest-case classifier and the CNN have sorted more of the stream.
+    Operated([Shift; 2]),
 }
 
 /// How a run ended.
@@ -74,14 +102,17 @@ pub enum Divergence {
     Explosion,
 }
 
-/// A look inside a network, on a fixed sample of validation data.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// A look inside a network, on a fixed sample of its data.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Inside {
     /// In a recurrent layer, the size of the last state's gradient by the word vector 0, 1, 2… places
     /// back. In a ResNet, that of the loss's gradient by each convolution's weights, from the first.
     pub gradients: Vec<f32>,
     /// What the first recurrent layer's units do.
     pub units: Option<Units>,
+    /// What an autoencoder has learnt.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub filters: Option<Filters>,
 }
 
 /// The candidates of a recurrent layer.

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Network, SmallNet};
+use super::{
+    Autoencoder, Case, DataSet, Features, Network, SignalNet, SmallNet, Subject, TextNet, Training,
+};
 
 /// One or more runs that race on the same data.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,56 +18,20 @@ pub struct Experiment {
     pub data: Option<DataSet>,
     /// The runs, in the order of their curves.
     pub runs: Vec<RunSpec>,
+    /// The case base that a case-based controller starts from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cases: Vec<Case>,
 }
 
 impl Experiment {
+    /// These runs, with the presets' seed, on the usual data.
+    pub fn of(runs: impl Into<Vec<RunSpec>>) -> Self {
+        Self { seed: 1, data: None, runs: runs.into(), cases: Vec::new() }
+    }
+
     /// What its runs learn about.
     pub fn subject(&self) -> Subject {
         self.runs.first().map_or(Subject::Questions, |run| run.model.subject())
-    }
-}
-
-/// A data set that Lectern knows by name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum DataSet {
-    /// Real questions, labelled by Quora.
-    Quora,
-    /// Built-in mild questions, model-written and model-labelled.
-    Classroom,
-    /// Real photos, from CIFAR-10's first training batch.
-    Cifar10,
-    /// Built-in drawn shapes.
-    Shapes,
-}
-
-impl DataSet {
-    /// The name that people know.
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Quora => "Quora's data",
-            Self::Classroom => "Classroom questions",
-            Self::Cifar10 => "CIFAR-10",
-            Self::Shapes => "Drawn shapes",
-        }
-    }
-}
-
-/// What a model learns about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
-pub enum Subject {
-    Questions,
-    Pictures,
-}
-
-impl Subject {
-    /// Its public data set, and its built-in one.
-    pub fn sets(self) -> [DataSet; 2] {
-        match self {
-            Self::Questions => [DataSet::Quora, DataSet::Classroom],
-            Self::Pictures => [DataSet::Cifar10, DataSet::Shapes],
-        }
     }
 }
 
@@ -92,6 +58,20 @@ pub enum Model {
     TfIdf,
     /// A small convolutional network, with or without shortcuts.
     Resnet(SmallNet),
+    /// Two convolutions on a signal's spectrum.
+    SignalCnn(SignalNet),
+    /// Two convolutions on a picture.
+    Cnn,
+    /// A sparse autoencoder on patches of pictures.
+    Autoencoder(Autoencoder),
+    /// A softmax classifier on features of a picture that stay as they are.
+    Softmax(Features),
+    /// A CNN on a text's word vectors.
+    TextCnn(TextNet),
+    /// The five nearest training texts by TF-IDF vote on a text's class.
+    Knn,
+    /// The same with an inverted index, votes weighted by similarity, and the number tuned on validation rows.
+    KnnOptimised,
 }
 
 impl Model {
@@ -99,7 +79,11 @@ impl Model {
     pub fn subject(&self) -> Subject {
         match self {
             Self::Recurrent(_) | Self::TfIdf => Subject::Questions,
-            Self::Resnet(_) => Subject::Pictures,
+            Self::TextCnn(_) | Self::Knn | Self::KnnOptimised => Subject::Texts,
+            Self::Resnet(_) | Self::Cnn | Self::Autoencoder(_) | Self::Softmax(_) => {
+                Subject::Pictures
+            }
+            Self::SignalCnn(_) => Subject::Signals,
         }
     }
 }
@@ -108,6 +92,18 @@ impl std::fmt::Display for Model {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::TfIdf => write!(f, "TF-IDF baseline"),
+            Self::SignalCnn(_) => write!(f, "Signal CNN"),
+            Self::Cnn => write!(f, "Small CNN"),
+            Self::Autoencoder(net) if net.beta == 0.0 => write!(f, "Autoencoder, no sparsity"),
+            Self::Autoencoder(_) => write!(f, "Sparse autoencoder"),
+            Self::Softmax(Features::Pixels) => write!(f, "Raw pixels"),
+            Self::Softmax(Features::Random(_)) => write!(f, "Random filters"),
+            Self::Softmax(Features::Learnt(_)) => write!(f, "Learnt filters"),
+            Self::Softmax(Features::Resnet) => write!(f, "ResNet's features"),
+            Self::TextCnn(net) if net.pretrained => write!(f, "Text CNN, pretrained"),
+            Self::TextCnn(_) => write!(f, "Text CNN"),
+            Self::Knn => write!(f, "KNN"),
+            Self::KnnOptimised => write!(f, "KNN, optimised"),
             Self::Recurrent(network) => {
                 let norm = if network.batch_norm { ", batch norm" } else { "" };
                 write!(f, "{}, {}{norm}", network.cell.label(), network.activation.label())
@@ -118,88 +114,6 @@ impl std::fmt::Display for Model {
                 if net.residual { "Residual" } else { "Plain" },
                 net.depth()
             ),
-        }
-    }
-}
-
-/// The settings of the training loop.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Training {
-    /// Turns gradients into updates.
-    pub optimiser: Optimiser,
-    /// The step size, also called the learning rate.
-    pub step: f64,
-    /// How the step size changes during the run.
-    pub controller: Controller,
-    /// Examples a step.
-    pub batch: u32,
-    /// When the run ends.
-    pub length: Length,
-    /// The greatest length of the whole gradient; a longer one is scaled down. 0 turns this off.
-    pub clip: f64,
-    /// How many times the model is measured on validation data.
-    pub validations: u32,
-    /// How many times the network's insides are measured.
-    pub inspections: u32,
-}
-
-impl Default for Training {
-    fn default() -> Self {
-        Self {
-            optimiser: Optimiser::Adam,
-            step: 0.004,
-            controller: Controller::Cosine,
-            batch: 64,
-            length: Length::Auto,
-            clip: 1.0,
-            validations: 12,
-            inspections: 0,
-        }
-    }
-}
-
-/// A rule that turns a gradient into an update.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Optimiser {
-    /// Adam, with PyTorch's constants.
-    Adam,
-    /// Gradient descent with momentum 0.9.
-    Momentum,
-    /// Plain gradient descent.
-    Sgd,
-}
-
-/// A rule that sets the step size.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Controller {
-    /// The same step throughout.
-    Fixed,
-    /// Half a cosine, from the given step down to zero.
-    Cosine,
-}
-
-/// How long a run is.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Length {
-    /// Two epochs, or 200 steps if that is more.
-    Auto,
-    /// Passes over the training rows.
-    Epochs(f64),
-    /// Batches.
-    Steps(u32),
-}
-
-impl Length {
-    /// The number of steps, on data that makes `per_epoch` batches.
-    pub fn steps(self, per_epoch: u32) -> u32 {
-        match self {
-            Self::Auto => per_epoch.saturating_mul(2).max(200),
-            Self::Epochs(epochs) => (epochs * f64::from(per_epoch)).ceil() as u32,
-            Self::Steps(steps) => steps,
         }
     }
 }

@@ -3,12 +3,17 @@
 //! The page posts `(job, Request)` with a job number that it never uses again. The worker posts any
 //! number of `(job, Reply)`, and always ends the job with [`Reply::Done`] or [`Reply::Failed`]. The
 //! page drops replies to jobs that it has abandoned, so nothing stale lands on newer work.
+//!
+//! Files go beside the requests, as blobs: see `web/js/files.js`. A request names them by path.
 
 use serde::{Deserialize, Serialize};
 
 use super::device::Work;
-use super::{Activation, Classification, DataSet, Event, Experiment, Explanation};
-use super::{Facts, Judgement, Look, Picture, Setup, Survey};
+use super::{
+    Activation, Catalogue, Classification, Columns, DataSet, Event, Experiment, Explanation,
+};
+use super::{Facts, Judgement, Look, Picture, Preview, Setup, Sighting, Slid, Slide, Source};
+use super::{Specimen, Subject, Survey, Workload};
 
 /// Ties replies to their request.
 pub type Job = u32;
@@ -16,11 +21,11 @@ pub type Job = u32;
 /// The job that stands for the worker itself: `Done` once it listens, `Failed` if it dies.
 pub const WORKER: Job = 0;
 
-/// Names a question model in a worker.
-pub type ModelId = u32;
+/// Names a model of texts by its file's path in the store.
+pub type ModelId = String;
 
 /// The scorer that Lectern ships.
-pub const SHIPPED: ModelId = 0;
+pub const SHIPPED: &str = "models/scorer.safetensors";
 
 /// Something for a worker to do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,14 +35,16 @@ pub enum Request {
     Check,
     /// Time a short piece of this work. Replies [`Reply::Timed`].
     Time(Work),
+    /// Do one step of a workload. Replies [`Reply::Timed`].
+    Bench(Workload),
+    /// The experiment that a link's preset and pairs make. Replies [`Reply::Opened`].
+    Open { preset: String, pairs: Vec<(String, String)> },
+    /// The pairs for a link to an experiment. Replies [`Reply::Linked`].
+    Link { preset: String, experiment: Experiment },
+    /// Replies [`Reply::Texts`] with the rows of a QR code, `#` for dark, unless the text is too long for one.
+    Qr(String),
     /// Replies [`Reply::Catalogue`].
     Catalogue,
-    /// Keep a trained model's file for scoring, or free it.
-    Keep {
-        model: ModelId,
-        #[serde(with = "serde_bytes")]
-        file: Option<Vec<u8>>,
-    },
     /// Replies [`Reply::Judged`].
     Score { model: ModelId, texts: Vec<String> },
     /// Replies [`Reply::Explained`]. Without a unit, the one whose state moves most is shown.
@@ -48,26 +55,38 @@ pub enum Request {
     Reveal { data: DataSet, rows: Vec<usize> },
     /// Replies [`Reply::Curves`], with swish as x σ(β x).
     Curves { beta: f32 },
-    /// Replies [`Reply::Event`] and [`Reply::Progress`] until every run ends. It starts paused.
-    Train(Experiment),
+    /// How a text CNN reads a text. Replies [`Reply::Read`].
+    Read { model: ModelId, text: String },
+    /// Replies [`Reply::Slid`].
+    Slide(Slide),
+    /// The training signal of this number in each class. Replies [`Reply::Specimens`].
+    Specimens { data: DataSet, number: usize },
+    /// Some of a set's validation pictures. Replies [`Reply::Pictures`].
+    Samples(DataSet),
+    /// Trains these of an experiment's runs, each from the start or from the checkpoint at a path.
+    /// Replies [`Reply::Event`], [`Reply::Progress`] and [`Reply::Saved`] until they end. It starts paused.
+    Train { experiment: Experiment, runs: Vec<(usize, Option<String>)> },
     /// Steer the training of another job.
     Steer(Job, Command),
     /// CIFAR-10's test images of these numbers, in rising order. Replies [`Reply::Pictures`].
     TestImages(Vec<usize>),
     /// Crop and shrink a picture file. Replies [`Reply::Pictures`].
-    Decode {
-        name: String,
-        #[serde(with = "serde_bytes")]
-        file: Vec<u8>,
-    },
-    /// Turn any checkpoint of a ResNet into safetensors. Replies [`Reply::Imported`].
-    Import(#[serde(with = "serde_bytes")] Vec<u8>),
-    /// Keep a ResNet's safetensors file as [`NetworkId::Own`](super::NetworkId::Own), or free it.
-    Own {
-        id: u32,
-        #[serde(with = "serde_bytes")]
-        file: Option<Vec<u8>>,
-    },
+    Decode { name: String, path: String },
+    /// Turn any checkpoint of a ResNet into safetensors. Replies [`Reply::File`].
+    Import(String),
+    /// Check that a file is a model of texts. Replies [`Reply::Texts`] with its classes.
+    Classes(ModelId),
+    /// Read one of a person's files, after any that this worker was given before.
+    Add { subject: Subject, name: String, path: String },
+    /// Make those files a data set. Replies [`Reply::Previewed`], then [`Reply::File`] for each of its files.
+    Cut { subject: Subject, columns: Columns },
+    /// Make a photo a data set. Replies [`Reply::File`] for each of its files.
+    Tile { name: String, path: String },
+    /// Make a public set of its files, which lie at `kept/source/` and their names. Replies [`Reply::File`] for each.
+    Install { set: DataSet, sources: Vec<Source> },
+    /// Score the table that was added. Replies [`Reply::Previewed`], then [`Reply::Progress`] and a
+    /// [`Reply::File`] for each piece of the table with its scores.
+    ScoreTable { model: ModelId, threshold: Option<f32>, columns: Columns },
     /// Time one picture, once the network is warm. Replies [`Reply::Classified`].
     Classify { setup: Setup, picture: Picture },
     /// Replies [`Reply::Looked`], with the maps of the block that is `open`.
@@ -95,6 +114,8 @@ pub enum Command {
 pub enum Reply {
     /// Milliseconds for one piece of the work.
     Timed(f64),
+    Opened(Experiment),
+    Linked(Vec<(String, String)>),
     Catalogue(Catalogue),
     Judged(Vec<Judgement>),
     Explained(Option<Explanation>),
@@ -106,7 +127,22 @@ pub enum Reply {
     /// Training has obeyed a pause or finished a single step.
     Waiting,
     Pictures(Vec<Picture>),
-    Imported(#[serde(with = "serde_bytes")] Vec<u8>),
+    Read(Sighting),
+    Slid(Slid),
+    Specimens(Vec<Specimen>),
+    Previewed(Preview),
+    File {
+        path: String,
+        #[serde(with = "serde_bytes")]
+        bytes: Vec<u8>,
+    },
+    /// A checkpoint from which a run can go on.
+    Saved {
+        run: usize,
+        step: u32,
+        #[serde(with = "serde_bytes")]
+        file: Vec<u8>,
+    },
     Classified {
         facts: Facts,
         answer: Classification,
@@ -115,6 +151,7 @@ pub enum Reply {
     Looked(Look),
     /// Each image's class, and the network's guess.
     Guesses(Vec<(usize, usize)>),
+
     Done,
     Failed(String),
 }
@@ -126,27 +163,6 @@ pub struct Progress {
     pub share: f64,
     /// An estimate, once there is enough to go on.
     pub seconds_left: Option<f64>,
-}
-
-/// The public data sets that are installed, and their shards.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Catalogue {
-    /// Quora's questions.
-    pub quora: Option<QuestionShards>,
-    /// CIFAR-10's first training batch and its test batch.
-    pub cifar10: bool,
-    /// The [`PUBLISHED`](super::PUBLISHED) networks.
-    pub published: bool,
-}
-
-/// The sizes of a question set's parts, in rows.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[allow(missing_docs)]
-pub struct QuestionShards {
-    pub training: Vec<usize>,
-    pub validation: usize,
-    pub test: usize,
 }
 
 /// An activation and its derivative, sampled evenly from −[`Curve::REACH`] to [`Curve::REACH`].

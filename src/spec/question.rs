@@ -16,6 +16,8 @@ pub struct Judgement {
     pub threshold: f32,
     /// For an overlong text, the byte at which reading stopped.
     pub cut: Option<usize>,
+    /// For a model of a person's own two classes, the name of the one that the score is for.
+    pub class: Option<String>,
 }
 
 impl Judgement {
@@ -46,8 +48,8 @@ pub enum CannotJudge {
 /// How a model came to its score.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Explanation {
-    /// The network that is explained.
-    pub network: Network,
+    /// The network that is explained, if it is a recurrent one. Only that has `steps`.
+    pub network: Option<Network>,
     /// The words that it read.
     pub words: Vec<WordEffect>,
     /// The first layer's steps from left to right, one for each word piece.

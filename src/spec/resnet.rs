@@ -65,14 +65,14 @@ impl SmallNet {
 }
 
 /// Names a ResNet in a worker.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum NetworkId {
     /// One of [`DEPTHS`].
     Shipped(u32),
     /// One of [`PUBLISHED`].
     Published(u32),
-    /// One that the page has handed over.
-    Own(u32),
+    /// The person's own, at this path.
+    Own(String),
 }
 
 impl Default for NetworkId {
@@ -83,13 +83,11 @@ impl Default for NetworkId {
 
 impl NetworkId {
     /// Where its file is in the store.
-    pub fn path(self) -> Option<String> {
+    pub fn path(&self) -> String {
         match self {
-            Self::Shipped(depth) => Some(format!("models/resnet{depth}.safetensors")),
-            Self::Published(depth) => {
-                Some(format!("data/shards/published/resnet{depth}.safetensors"))
-            }
-            Self::Own(_) => None,
+            Self::Shipped(depth) => format!("models/resnet{depth}.safetensors"),
+            Self::Published(depth) => format!("data/shards/published/resnet{depth}.safetensors"),
+            Self::Own(path) => path.clone(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use rand::RngExt;
 
+use crate::kernel::loss::row_loss;
 use crate::random::stream;
 use crate::spec::{Confusion, Metrics};
 
@@ -17,7 +18,70 @@ pub fn probability(logit: f32) -> f32 {
     1.0 / (1.0 + (-logit).exp())
 }
 
-/// Each held-out row's logit and label.
+/// The index of the greatest logit. A single logit is that of class 1, against 0 for class 0.
+pub fn guess(logits: &[f32]) -> usize {
+    match logits {
+        [logit] => (*logit > 0.0).into(),
+        _ => (0..logits.len()).rev().max_by(|&a, &b| logits[a].total_cmp(&logits[b])).unwrap_or(0),
+    }
+}
+
+/// Some rows' logits, row after row, and their labels.
+pub struct Marks<'a>(pub &'a [f32], pub Vec<usize>);
+
+impl Marks<'_> {
+    /// Each row's logits and label.
+    pub fn rows(&self) -> impl Iterator<Item = (&[f32], usize)> {
+        self.0.chunks(self.0.len() / self.1.len()).zip(self.1.iter().copied())
+    }
+
+    /// Each row's cross-entropy.
+    pub fn losses(&self) -> Vec<f32> {
+        self.rows().map(|(logits, label)| row_loss(logits, label)).collect()
+    }
+
+    /// Each row's guess and label.
+    pub fn guesses(&self) -> Vec<(usize, usize)> {
+        self.rows().map(|(logits, label)| (guess(logits), label)).collect()
+    }
+
+    /// The share of right guesses.
+    pub fn accuracy(&self) -> f64 {
+        accuracy(&self.guesses())
+    }
+}
+
+/// The share of `(guess, label)` pairs that agree.
+pub fn accuracy(guesses: &[(usize, usize)]) -> f64 {
+    guesses.iter().filter(|(guess, label)| guess == label).count() as f64
+        / guesses.len().max(1) as f64
+}
+
+/// F1, precision and recall, each averaged over the classes.
+pub fn macro_averages(guesses: impl Iterator<Item = (usize, usize)>, classes: usize) -> [f64; 3] {
+    let mut counts = vec![Confusion::default(); classes];
+    for (guess, label) in guesses {
+        counts[label].caught += u32::from(guess == label);
+        counts[label].missed += u32::from(guess != label);
+        counts[guess].false_alarms += u32::from(guess != label);
+    }
+    [Confusion::f1, Confusion::precision, Confusion::recall]
+        .map(|figure| counts.iter().map(figure).sum::<f64>() / classes as f64)
+}
+
+/// Where 95% of a figure's values fall when the rows are redrawn with replacement (the bootstrap).
+pub fn interval<T: Copy>(
+    rows: &[T],
+    figure: impl Fn(&mut dyn Iterator<Item = T>) -> f64,
+) -> [f64; 2] {
+    let mut rng = stream(0, "bootstrap", 0);
+    let mut redraw = |_| figure(&mut rows.iter().map(|_| rows[rng.random_range(..rows.len())]));
+    let mut values: Vec<f64> = (0..RESAMPLES).map(&mut redraw).collect();
+    values.sort_unstable_by(f64::total_cmp);
+    [values[RESAMPLES / 40], values[RESAMPLES - 1 - RESAMPLES / 40]]
+}
+
+/// Each held-out row's one logit, and its label.
 pub struct Answers(pub Vec<(f32, bool)>);
 
 impl Answers {
@@ -68,15 +132,8 @@ impl Answers {
         low.midpoint(high)
     }
 
-    /// Where 95% of F1s fall when the rows are redrawn with replacement (the bootstrap).
+    /// The [`interval`] of F1.
     pub fn f1_interval(&self, threshold: f32) -> [f64; 2] {
-        let mut rng = stream(0, "bootstrap", 0);
-        let mut redraw = |_| {
-            let rows = self.0.iter().map(|_| self.0[rng.random_range(..self.0.len())]);
-            Confusion::at(threshold, rows).f1()
-        };
-        let mut f1s: Vec<f64> = (0..RESAMPLES).map(&mut redraw).collect();
-        f1s.sort_unstable_by(f64::total_cmp);
-        [f1s[RESAMPLES / 40], f1s[RESAMPLES - 1 - RESAMPLES / 40]]
+        interval(&self.0, |rows| Confusion::at(threshold, rows).f1())
     }
 }

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use web_time::Instant;
+
 use super::Run;
 use crate::Result;
 use crate::spec::{Event, Progress};
@@ -13,14 +15,15 @@ pub struct Race {
     events: Vec<Event>,
 }
 
-fn done(run: &Run) -> f64 {
-    if run.is_over() { 1.0 } else { f64::from(run.step()) / f64::from(run.steps + 1) }
-}
-
 impl Race {
     /// `started` will be the first event.
     pub fn new(runs: Vec<Run>, started: Event) -> Self {
         Self { runs, events: vec![started] }
+    }
+
+    /// Its runs.
+    pub fn runs(&mut self) -> &mut [Run] {
+        &mut self.runs
     }
 
     /// Whether every run has ended.
@@ -31,8 +34,15 @@ impl Race {
     /// Gives about `slice` of time to the run that is furthest behind.
     pub async fn advance(&mut self, slice: Duration) -> Result<Vec<Event>> {
         let live = self.runs.iter_mut().filter(|run| !run.is_over());
-        if let Some(run) = live.min_by(|a, b| done(a).total_cmp(&done(b))) {
-            run.advance(slice, &mut self.events).await?;
+        if let Some(run) = live.min_by(|a, b| a.done().total_cmp(&b.done())) {
+            // Short chores share a slice, so that a small network is not held up by messages.
+            let clock = Instant::now();
+            loop {
+                run.advance(slice, &mut self.events).await?;
+                if run.is_over() || clock.elapsed() >= slice / 2 {
+                    break;
+                }
+            }
         }
         Ok(std::mem::take(&mut self.events))
     }
@@ -51,10 +61,11 @@ impl Race {
     /// How far the runs have come, and how long the rest will take at their pace so far.
     pub fn progress(&self) -> Progress {
         let left = |run: &Run| {
-            (run.is_over() || run.step() > 3).then(|| run.seconds() * (1.0 - done(run)) / done(run))
+            let known = run.done() > 0.0 && (run.step() > 3 || run.done() > 0.01);
+            known.then(|| run.seconds() * (1.0 - run.done()) / run.done())
         };
         Progress {
-            share: self.runs.iter().map(done).sum::<f64>() / self.runs.len() as f64,
+            share: self.runs.iter().map(Run::done).sum::<f64>() / self.runs.len() as f64,
             seconds_left: self.runs.iter().map(left).sum(),
         }
     }

@@ -14,7 +14,10 @@ pub fn recognise(weights: &Weights) -> Result<(ResNet, Family), WeightsError> {
         Some(json) => {
             let net =
                 serde_json::from_str::<SmallNet>(json).ok().filter(|net| net.validate().is_ok());
-            (net.ok_or(WeightsError::Metadata(SMALL_NET))?.into(), Family::Lectern)
+            (
+                ResNet::small(net.ok_or(WeightsError::Metadata(SMALL_NET))?, CLASSES.len()),
+                Family::Lectern,
+            )
         }
         None => {
             let reader = Reader::new(weights)?;
@@ -113,7 +116,14 @@ impl<'a> Reader<'a> {
                 blocks.push(block);
             }
         }
-        Ok(ResNet { stem, blocks, head, dropout: 0.0, classifier: self.classifier.into() })
+        Ok(ResNet {
+            stem,
+            blocks,
+            head,
+            dropout: 0.0,
+            classifier: self.classifier.into(),
+            classes: CLASSES.len(),
+        })
     }
 
     fn block(&self, name: &str, inputs: usize, stride: usize) -> Result<Block, WeightsError> {

@@ -47,6 +47,12 @@ impl Layout {
         self.0.push(Slot { name: name.into(), shape: shape.to_vec(), init });
     }
 
+    /// Adds `NAME.weight` and `NAME.bias` for a dense layer, which starts as PyTorch's does.
+    pub fn add_dense(&mut self, name: &str, inputs: usize, outputs: usize) {
+        self.add(format!("{name}.weight"), &[outputs, inputs], Init::linear(inputs));
+        self.add(format!("{name}.bias"), &[outputs], Init::linear(inputs));
+    }
+
     /// The tensors that gradients change.
     pub fn learnt(&self) -> impl Iterator<Item = &Slot> {
         self.0.iter().filter(|slot| !matches!(slot.init, Init::Statistic(_)))

@@ -96,6 +96,21 @@ impl Weights {
         broken.map_or(Ok(()), |name| Err(WeightsError::NotFinite(name.clone())))
     }
 
+    /// Takes in other tensors, with `PREFIX/` before their names.
+    pub fn nest(&mut self, prefix: &str, inner: Self) {
+        self.tensors.extend(
+            inner.tensors.into_iter().map(|(name, data)| (format!("{prefix}/{name}"), data)),
+        );
+    }
+
+    /// Takes those tensors out again.
+    pub fn unnest(&mut self, prefix: &str) -> Self {
+        let prefix = format!("{prefix}/");
+        let inner = self.tensors.extract_if(.., |name, _| name.starts_with(&prefix));
+        let tensors = inner.map(|(name, data)| (name[prefix.len()..].into(), data)).collect();
+        Self { tensors, ..Self::default() }
+    }
+
     /// Whether there is a tensor of this name.
     pub fn has(&self, name: &str) -> bool {
         self.tensors.contains_key(name)

@@ -54,6 +54,16 @@ impl Params {
         self.tensors.insert(name, (shape, change(flat)));
     }
 
+    /// Takes a tensor out, so that it can be changed in place and [`Self::put`] back.
+    pub fn take(&mut self, name: &str) -> Tensor<1> {
+        self.tensors.remove(name).expect("a tensor that was put").1
+    }
+
+    /// Adds a flat tensor.
+    pub fn put(&mut self, name: String, flat: Tensor<1>) {
+        self.tensors.insert(name, (flat.shape(), flat));
+    }
+
     /// A copy in which autodiff follows the named tensors.
     pub fn tracking(&self, names: &[String]) -> Self {
         let mut tracked = self.clone();
@@ -65,6 +75,9 @@ impl Params {
 
     /// Downloads every tensor in one read.
     pub async fn read(&self) -> Result<Weights> {
+        if self.tensors.is_empty() {
+            return Ok(Weights::default());
+        }
         let register =
             |all: Transaction, (_, flat): &(Shape, Tensor<1>)| all.register(flat.clone());
         let all = self.tensors.values().fold(Transaction::default(), register);

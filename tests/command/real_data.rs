@@ -24,7 +24,7 @@ fn training_from_random_weights_reaches_its_f1_on_the_stated_split() {
     let lines = lectern(&cache, &["train", "--json", "questions"]).json();
     assert_eq!(
         lines[0]["started"]["data"],
-        json!({"name": "quora", "training": 55_128, "validation": 5108, "test": 7759})
+        json!({"set": "quora", "name": "quora", "training": 55_128, "validation": 5108, "test": 7759, "classes": ["sincere", "insincere"]})
     );
     let run = &lines.last().unwrap()["runs"][0];
     assert!(run["metrics"]["f1"].as_f64().unwrap() >= 0.58, "{run}");
@@ -51,13 +51,11 @@ fn large_steps_kill_relu_units() {
 fn the_shipped_scorer_gets_its_f1_and_refuses_few_real_questions() {
     let Some(cache) = cache_with(QUORA_TEST) else { return };
     let path = cache.join("data").join(QUORA_TEST);
-    let rows = lectern::data::table::Table::read("", &std::fs::read(&path).unwrap())
-        .unwrap()
-        .rows()
-        .unwrap();
+    let rows = lectern::data::corpus::read("", &std::fs::read(&path).unwrap()).unwrap();
     let lines = lectern(&cache, &["score", "--json", "--file", path.to_str().unwrap()]).json();
     let flags = lines.iter().map(|line| f32::from(line["insincere"] == true));
-    let counts = lectern::spec::Confusion::at(0.5, flags.zip(rows.iter().map(|row| row.insincere)));
+    let counts =
+        lectern::spec::Confusion::at(0.5, flags.zip(rows.iter().map(|row| row.label == 1)));
     assert_eq!(counts.caught + counts.missed, 498);
     assert!(counts.f1() >= 0.635, "{counts:?}");
     let refused = lines.iter().filter(|line| line["score"].is_null()).count();

@@ -1,6 +1,6 @@
 use burn::tensor::Tensor;
 use lectern::device::{Device, floats, read};
-use lectern::kernel::{adam, recurrence};
+use lectern::kernel::{recurrence, update};
 use lectern::model::Pass;
 use lectern::model::resnet::{Conv, Layer};
 use lectern::model::{recurrent::Recurrence, sequences::Lengths};
@@ -100,7 +100,7 @@ pub async fn fused_adam_matches_its_formula_and_spares_snapshots(device: &Device
         let v: Vec<f32> = root.iter().map(|root| root * root).collect();
         let state = [&weight, &m, &v].map(|values| floats(values.clone(), [count], device));
         let snapshot = state[0].clone();
-        let [found, ..] = adam::update(
+        let [found, ..] = update::adam(
             state,
             floats(grad.clone(), [count], device),
             floats(vec![0.5], [1], device),

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use lectern::data::{Part, corpus::Corpus};
 use lectern::device::Device;
-use lectern::lab::{self, questions::Scorer, trial};
-use lectern::spec::{Confusion, Event, Experiment, Outcome};
+use lectern::lab::{self, texts::Scorer, trial};
+use lectern::spec::{Confusion, Event, Experiment, Outcome, Subject};
 use serde_json::json;
 
 use crate::support::{assert_close, store};
@@ -13,8 +13,10 @@ use crate::support::{assert_close, store};
 async fn events(spec: serde_json::Value, device: &Device) -> Vec<Event> {
     let experiment: Experiment = serde_json::from_value(spec).unwrap();
     let data = lab::Data::open(experiment.subject(), None, store()).await.unwrap();
-    let (mut race, mut events) =
-        (lab::start(&experiment, &data, &*store(), device).await.unwrap(), Vec::new());
+    let (mut race, mut events) = (
+        lab::start(&experiment, 0..experiment.runs.len(), &data, &*store(), device).await.unwrap(),
+        Vec::new(),
+    );
     while !race.is_over() {
         events.extend(race.advance(Duration::from_millis(200)).await.unwrap());
     }
@@ -29,8 +31,55 @@ fn outcome(events: &[Event], index: usize) -> &Outcome {
     ended.unwrap()
 }
 
+fn best_model(events: &[Event], device: &Device) -> Scorer {
+    let file = events.iter().rev().find_map(|event| {
+        if let Event::Improved { model, .. } = event { Some(model) } else { None }
+    });
+    Scorer::from_file(file.unwrap(), device).unwrap()
+}
+
+pub async fn cases_steer_a_cnn_on_signals(device: &Device) {
+    let training = json!({"optimiser": "sgd", "step": 0.1, "clip": 0, "batch": 32, "controller": {"cases": {}}, "target": 0.3, "validations": 1});
+    let events = events(
+        json!({"runs": [{"name": "cbr", "model": {"signal-cnn": {}}, "training": training}]}),
+        device,
+    )
+    .await;
+    let metrics = &outcome(&events, 0).metrics;
+    assert!(metrics["reached"] == 1.0 && metrics["accuracy"] > 0.8, "{metrics:?}");
+}
+
+pub async fn a_text_cnn_beats_guessing_and_names_its_phrases(device: &Device) {
+    let training = json!({"step": 0.03, "length": {"steps": 24}, "validations": 1});
+    let runs = json!([
+        {"name": "cnn", "model": {"text-cnn": {"vector": 8, "filters": 8}}, "training": training},
+        {"name": "knn", "model": "knn"},
+        {"name": "optimised", "model": "knn-optimised"},
+    ]);
+    let events = events(json!({"runs": runs}), device).await;
+    for run in 0..3 {
+        // Flagging every question scores 0.52.
+        assert!(outcome(&events, run).metrics["f1"] > 0.6, "{:?}", outcome(&events, run));
+    }
+    let scorer = best_model(&events, device);
+    for text in ["Why", "Why are lazy people so rude about everything?"] {
+        let sighting = scorer.sight(text).await.unwrap().unwrap();
+        let score = scorer
+            .judge(&[text, "Why is this other question so very much longer than that one?"])
+            .await
+            .unwrap()[0]
+            .score
+            .unwrap();
+        assert_close(&[sighting.classes[1].1], &[score], 1e-4, text);
+        assert!(
+            !sighting.phrases.is_empty()
+                && sighting.phrases.iter().all(|phrase| phrase.start < sighting.pieces.len())
+        );
+    }
+}
+
 pub async fn a_score_ignores_its_batch_and_its_typography(device: &Device) {
-    let scorer = Scorer::shipped(&*store(), device).await.unwrap();
+    let scorer = Scorer::load(lectern::spec::SHIPPED, &*store(), device).await.unwrap();
     let score = async |texts: &[&str]| {
         let judgements = scorer.judge(texts).await.unwrap();
         judgements.iter().map(|judgement| judgement.score.unwrap()).collect::<Vec<_>>()
@@ -67,12 +116,9 @@ pub async fn a_race_trains_inspects_and_exports(device: &Device) {
     assert_eq!(inspections.count(), 2);
 
     // The file alone reproduces the reported test figure, and is calibrated on the validation rows.
-    let file = events.iter().rev().find_map(|event| {
-        if let Event::Improved { model, .. } = event { Some(model) } else { None }
-    });
     let (scorer, corpus) = (
-        Scorer::from_file(file.unwrap(), device).unwrap(),
-        Corpus::open(None, store()).await.unwrap(),
+        best_model(&events, device),
+        Corpus::open(Subject::Questions, None, store()).await.unwrap(),
     );
     let test = scorer.survey(&corpus, Part::Test, async || ()).await.unwrap();
     assert_eq!(Confusion::at(test.threshold, test.answers).f1(), outcome(&events, 0).metrics["f1"]);
@@ -102,7 +148,7 @@ pub async fn a_diverging_run_stops_without_reporting_nan(device: &Device) {
 }
 
 pub async fn an_explanation_adds_up(device: &Device) {
-    let scorer = Scorer::shipped(&*store(), device).await.unwrap();
+    let scorer = Scorer::load(lectern::spec::SHIPPED, &*store(), device).await.unwrap();
     let texts = ["Why are skateboarders so stupid?", "Why are skateboarders", "Why are so stupid"];
     let scores: Vec<f32> = scorer
         .judge(&texts)

@@ -3,6 +3,7 @@
 //! `cargo test` runs these on the CPU, and with `--features webgpu` on the machine's GPU too.
 //! `wasm-pack test` runs them in a browser's worker, on WASM SIMD and on WebGPU.
 
+mod convolutions;
 mod kernels;
 mod labs;
 mod pytorch;
@@ -55,6 +56,12 @@ on_every_device!(
     kernels::fused_recurrence_is_sound_out_to_ten_thousand,
     kernels::fused_adam_matches_its_formula_and_spares_snapshots,
     labs::a_score_ignores_its_batch_and_its_typography,
+    convolutions::cnns_and_the_autoencoder_match_pytorch_in_outputs_and_gradients,
+    convolutions::kernels_match_their_plain_definitions_at_odd_sizes,
+    convolutions::the_papers_backward_rules_agree_with_autodiff,
+    convolutions::a_saturated_unit_has_a_finite_penalty_and_slope,
+    labs::cases_steer_a_cnn_on_signals,
+    labs::a_text_cnn_beats_guessing_and_names_its_phrases,
     labs::a_race_trains_inspects_and_exports,
     labs::a_diverging_run_stops_without_reporting_nan,
     labs::an_explanation_adds_up,

@@ -4,12 +4,10 @@ use std::collections::BTreeMap;
 
 use burn::tensor::Tensor;
 use lectern::device::{Device, floats, read};
-use lectern::lab::questions::Scorer;
-use lectern::model::{
-    Pass, activation::with_slope, loss::binary_cross_entropy, sequences::Lengths,
-};
+use lectern::lab::texts::Scorer;
+use lectern::model::{Pass, activation::with_slope, sequences::Lengths};
 use lectern::random::stream;
-use lectern::spec::{Activation, Network, Training};
+use lectern::spec::{Activation, Controller, Network, Training};
 use lectern::train::Learner;
 use lectern::weights::{Params, Weights};
 
@@ -45,10 +43,8 @@ fn cases() -> Vec<(Network, Training, Weights)> {
 }
 
 fn loss(network: &Network, params: &Params, pass: &mut Pass) -> Tensor<1> {
-    binary_cross_entropy(
-        network.forward(params, &QUESTIONS, pass),
-        floats(vec![1.0, 0.0, 1.0], [3], params.device()),
-    )
+    let logits = network.forward(params, &QUESTIONS, pass);
+    pass.cross_entropy(logits, &[1, 0, 1])
 }
 
 /// Checks the gradient of each expected tensor, and gives the loss.
@@ -72,7 +68,7 @@ pub async fn assert_gradients(
 pub async fn every_cell_and_switch_matches_pytorch_in_outputs_and_gradients(device: &Device) {
     for (network, _, case) in cases() {
         let (start, grads) = (under(&case, "start/"), under(&case, "grad/"));
-        network.layout(7).check(&start).unwrap();
+        network.layout(7, 1).check(&start).unwrap();
         let params = Params::new(start, device);
         for plain in [false, true] {
             let what = format!("{network:?}, plain: {plain}");
@@ -81,7 +77,7 @@ pub async fn every_cell_and_switch_matches_pytorch_in_outputs_and_gradients(devi
             assert_close(&read(logits).await.unwrap(), case.values("logits"), 1e-4, &what);
 
             let lengths = Lengths::of(&QUESTIONS[..1]);
-            let x = Network::embed(&params, &QUESTIONS[..1], &lengths);
+            let x = Network::embed(&params, &QUESTIONS[..1], &lengths, &Pass::default());
             let trace = network.layer(0, false).forward(
                 &params,
                 x,
@@ -97,13 +93,14 @@ pub async fn every_cell_and_switch_matches_pytorch_in_outputs_and_gradients(devi
     }
 }
 
-/// Covers the optimisers, clipping, the schedule and batch norm's running statistics.
+/// Covers the optimisers, clipping and batch norm's running statistics.
 pub async fn training_steps_match_pytorch(device: &Device) {
     for (network, training, case) in cases() {
         let mut learner =
-            Learner::new(&network.layout(7), under(&case, "start/"), training, 0, device);
-        for _ in 0..3 {
-            learner.learn(3, |params, pass| loss(&network, params, pass));
+            Learner::new(&network.layout(7, 1), under(&case, "start/"), training, 0, device);
+        for cosine in [1.0, 0.75, 0.25] {
+            let share = if training.controller == Controller::Cosine { cosine } else { 1.0 };
+            learner.learn(training.step * share, |params, pass| loss(&network, params, pass));
         }
         let (found, expected) = (learner.params.read().await.unwrap(), under(&case, "end/"));
         for name in expected.tensors.keys() {
@@ -126,10 +123,10 @@ pub async fn activations_and_loss_match_pytorch_out_to_ten_thousand(device: &Dev
         assert_close(&read(values).await.unwrap(), &numbers(&name), 1e-4, &name);
         assert_close(&read(slopes).await.unwrap(), &numbers(&format!("{name}'")), 1e-4, &name);
     }
-    for (label, name) in [(0.0, "loss0"), (1.0, "loss1")] {
+    for (label, name) in [(0, "loss0"), (1, "loss1")] {
         let (values, slopes) = (numbers(name), numbers(&format!("{name}'")));
         for (index, &x) in xs.iter().enumerate() {
-            let loss = |x| binary_cross_entropy(x, floats(vec![label], [1], device));
+            let loss = |x: Tensor<1>| Pass::default().cross_entropy(x.unsqueeze(), &[label]);
             let (value, slope) = with_slope(floats(vec![x], [1], device), loss);
             let found = read(Tensor::cat(vec![value, slope], 0)).await.unwrap();
             assert_close(&found, &[values[index], slopes[index]], 1e-4, &format!("{name} at {x}"));
@@ -140,7 +137,12 @@ pub async fn activations_and_loss_match_pytorch_out_to_ten_thousand(device: &Dev
 pub async fn shipped_scorer_matches_pytorch(device: &Device) {
     let known: BTreeMap<String, f32> = serde_json::from_value(fixture("scores")).unwrap();
     let (texts, expected): (Vec<_>, Vec<_>) = known.into_iter().unzip();
-    let judgements = Scorer::shipped(&*store(), device).await.unwrap().judge(&texts).await.unwrap();
+    let judgements = Scorer::load(lectern::spec::SHIPPED, &*store(), device)
+        .await
+        .unwrap()
+        .judge(&texts)
+        .await
+        .unwrap();
     let scores: Vec<f32> = judgements.iter().map(|judgement| judgement.score.unwrap()).collect();
     assert_close(&scores, &expected, 1e-4, "scores");
 }

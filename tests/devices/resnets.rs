@@ -3,7 +3,7 @@
 use burn::tensor::Tensor;
 use lectern::device::{Device, floats, read};
 use lectern::lab::resnet::{Classifier, input};
-use lectern::model::{Pass, activation::with_slope, loss::cross_entropy, resnet::ResNet};
+use lectern::model::{Pass, activation::with_slope, resnet::ResNet};
 use lectern::spec::{DEPTHS, NetworkId, Picture, Scaling, Setup, Shortcut, SmallNet};
 use lectern::weights::{Params, Weights};
 
@@ -31,7 +31,7 @@ async fn logits(classifier: &Classifier, setup: &Setup) -> Vec<f32> {
 pub async fn shipped_resnets_match_pytorch(device: &Device) {
     for depth in DEPTHS {
         let classifier =
-            Classifier::load(NetworkId::Shipped(depth), &*store(), device).await.unwrap();
+            Classifier::load(&NetworkId::Shipped(depth), &*store(), device).await.unwrap();
         let name = format!("resnet{depth}");
         assert_eq!(classifier.facts.depth, depth as usize);
         assert_close(&logits(&classifier, &Setup::default()).await, &numbers(&name), 1e-3, &name);
@@ -82,20 +82,16 @@ pub async fn small_nets_match_pytorch_in_loss_gradients_and_statistics(device: &
     for (index, (residual, batch_norm, stride)) in
         [(true, true, 4), (false, false, 2)].into_iter().enumerate()
     {
-        let network = ResNet::from(SmallNet {
-            blocks: 1,
-            width: 2,
-            stride,
-            residual,
-            batch_norm,
-            ..SmallNet::default()
-        });
+        let network = ResNet::small(
+            SmallNet { blocks: 1, width: 2, stride, residual, batch_norm, ..SmallNet::default() },
+            10,
+        );
         let case = under(&all, &format!("{index}/"));
         network.layout().check(&under(&case, "start/")).unwrap();
         let params = Params::new(under(&case, "start/"), device);
         let mut pass = Pass { training: true, ..Pass::default() };
         let loss = |params: &Params| {
-            cross_entropy(
+            Pass::default().cross_entropy(
                 network.forward(params, input(&pictures(), Scaling::Cifar, device), &mut pass),
                 &[3, 7],
             )
@@ -116,7 +112,8 @@ pub async fn small_nets_match_pytorch_in_loss_gradients_and_statistics(device: &
 
 pub async fn cross_entropy_is_sound_out_to_ten_thousand(device: &Device) {
     let logits = floats(vec![10_000.0, -10_000.0, 0.0, -10_000.0], [4], device);
-    let (loss, slope) = with_slope(logits, |logits| cross_entropy(logits.reshape([2, 2]), &[1, 0]));
+    let (loss, slope) =
+        with_slope(logits, |logits| Pass::default().cross_entropy(logits.reshape([2, 2]), &[1, 0]));
     assert_close(
         &read(Tensor::cat(vec![loss, slope], 0)).await.unwrap(),
         &[10_000.0, 0.5, -0.5, 0.0, 0.0],

@@ -1,5 +1,8 @@
 //! The parts of the engine that do not depend on the device.
 
+mod albums;
+mod cases;
+mod links;
 mod pictures;
 mod spec;
 mod tables;

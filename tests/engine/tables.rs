@@ -1,30 +1,126 @@
 use std::collections::HashSet;
+use std::io::{Cursor, Write};
 
-use lectern::data::split::Split;
-use lectern::data::table::{self, Row, Table};
+use lectern::data::corpus::{self, Row};
+use lectern::data::own::{Inbox, ScoredTable, Table};
 use lectern::random::stream;
+use lectern::spec::{Columns, Judgement, Preview, Skip, Subject};
 use rand::{RngExt, seq::IndexedRandom};
 
-fn rows(bytes: &[u8]) -> Result<Vec<Row>, String> {
-    Table::read("mine.csv", bytes).and_then(|table| table.rows()).map_err(|error| error.to_string())
+pub type Cut = (Preview, Vec<(String, Vec<u8>)>);
+
+/// The data set that some files make, or why they make none.
+pub fn cut(subject: Subject, files: &[(&str, &[u8])]) -> Result<Cut, String> {
+    let mut inbox = Inbox::new(subject);
+    for (name, bytes) in files {
+        inbox.add(name, bytes.to_vec()).map_err(|error| error.to_string())?;
+    }
+    match inbox.cut(Columns::default()) {
+        (preview, Some(files)) => Ok((preview, files.each)),
+        (preview, None) => Err(preview.refusal.unwrap()),
+    }
+}
+
+pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+fn texts(name: &str, bytes: &[u8]) -> Result<Cut, String> {
+    cut(Subject::Questions, &[(name, bytes)])
+}
+
+fn text(row: usize) -> String {
+    format!("Чай{} или кофе номер {row}?", ["", ",", ", вода,"][row % 3])
+}
+
+/// Thirty lines under a header.
+fn table(header: &str, line: impl Fn(usize, String, usize) -> String) -> String {
+    (0..30).fold(header.into(), |table, row| table + &line(row, text(row), row % 2))
+}
+
+fn workbook() -> Vec<u8> {
+    let cell =
+        |at: String, text: &str| format!(r#"<c r="{at}" t="inlineStr"><is><t>{text}</t></is></c>"#);
+    let rows = table(
+        &format!(r#"<row r="2">{}{}</row>"#, cell("B2".into(), "text"), cell("C2".into(), "label")),
+        |row, text, label| {
+            format!(
+                r#"<row r="{0}">{1}<c r="C{0}"><v>{label}</v></c></row>"#,
+                row + 3,
+                cell(format!("B{}", row + 3), &text)
+            )
+        },
+    );
+    let relation = |kind: &str, target: &str| {
+        format!(
+            r#"<Relationships><Relationship Id="r1" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}" Target="{target}"/></Relationships>"#
+        )
+    };
+    zip(&[
+        ("_rels/.rels", relation("officeDocument", "xl/workbook.xml").as_bytes()),
+        ("xl/workbook.xml", br#"<workbook xmlns:r="r"><sheets><sheet name="A" sheetId="1" r:id="r1"/></sheets></workbook>"#),
+        ("xl/_rels/workbook.xml.rels", relation("worksheet", "worksheets/sheet1.xml").as_bytes()),
+        ("xl/worksheets/sheet1.xml", format!("<worksheet><sheetData>{rows}</sheetData></worksheet>").as_bytes()),
+    ])
 }
 
 #[test]
-fn tables_as_people_save_them_read_like_a_clean_one() {
-    let clean = "question_text,target\n\"Tea, or café?\",0\nWhy so dull?,1\n";
-    let expected = [("Tea, or café?", false), ("Why so dull?", true)]
-        .map(|(text, insincere)| Row { text: text.into(), insincere });
-    let utf16: Vec<u8> =
-        format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_eq!(rows(&utf16).unwrap(), expected);
-    for saved in [
-        clean,
-        "\u{feff}question_text,target\r\n\"Tea, or café?\",0\r\n\r\n,\r\nWhy so dull?,1",
-        "text,class\n\"Tea, or café?\0\",０\nWhy so dull?,TRUE\n",
-        "Questions\n\nQuestion Text;Target\nTea, or café?;0,0\nWhy so dull?;1,0\n",
-        "\tlabel\ttext\n0\tNo\tTea, or café?\n1\tyes \t Why so dull? \n",
-    ] {
-        assert_eq!(rows(saved.as_bytes()).unwrap(), expected, "{saved}");
+fn tables_as_people_save_them_make_the_same_set_as_a_clean_one() {
+    let clean = table("question_text,target\n", |_, text, label| format!("\"{text}\",{label}\n"));
+    let expected = texts("a.csv", clean.as_bytes()).unwrap();
+    assert_eq!(expected.0.classes, [("sincere".into(), 15), ("insincere".into(), 15)]);
+    let yes = |row: usize, label: usize| {
+        [["No", "no ", "0.0", "FALSE", "０"], ["Yes", "yes ", "1.0", "TRUE", "１"]][label][row % 5]
+    };
+    let saved: [(&str, Vec<u8>); 13] = [
+        ("a.csv", format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        ("a.csv", format!("\u{feff}{}\r\n,\r\n", clean.replace('\n', "\r\n\r\n")).into()),
+        ("a.csv", encoding_rs::WINDOWS_1251.encode(&clean).0.into()),
+        (
+            "a.csv",
+            table("Questions\n\nQuestion Text;Target\n", |_, text, label| {
+                format!("{text};{label},0\n")
+            })
+            .into(),
+        ),
+        (
+            "a.tsv",
+            table("\tlabel\ttext\n", |row, text, label| {
+                format!("{row}\t{}\t {text} \n", yes(row, label))
+            })
+            .into(),
+        ),
+        (
+            "a.csv",
+            table("Опрос\n№;Вопрос;Метка\n", |row, text, label| {
+                format!("{row};{text};{label}\n")
+            })
+            .into(),
+        ),
+        ("a.csv", table("", |_, text, label| format!("{label},\"{text}\"\n")).into()),
+        ("a.txt", table("", |_, text, label| format!("{text}\t{label}\n")).into()),
+        (
+            "a.jsonl",
+            table("", |row, text, label| {
+                format!("{}\n", serde_json::json!({"id": row, "body": text, "spam": label == 1}))
+            })
+            .into(),
+        ),
+        ("a.csv", format!("{clean}question_text,target\n").into()),
+        ("a.zip", zip(&[("__MACOSX/._a.csv", b"litter"), ("a.csv", clean.as_bytes())])),
+        ("a.xlsx", workbook()),
+        ("a.csv", clean.replace("?\",", "?\n\",").into()),
+    ];
+    for (index, (name, bytes)) in saved.iter().enumerate() {
+        assert!(
+            texts(name, bytes).unwrap_or_else(|cause| panic!("{index}: {cause}")).1 == expected.1,
+            "variant {index}"
+        );
     }
 }
 
@@ -34,58 +130,143 @@ fn a_list_of_questions_needs_no_quotes() {
         ("list.csv", "question\nTea, or coffee?\nWhy?\n"),
         ("list.txt", "Tea, or coffee?\r\n\r\nWhy?"),
     ] {
-        let table = Table::read(name, saved.as_bytes()).unwrap();
-        assert_eq!(table.texts().collect::<Vec<_>>(), ["Tea, or coffee?", "Why?"]);
+        let table = Table::read(name, saved.into()).unwrap();
+        assert_eq!(
+            ScoredTable::new(&table, Columns::default()).unwrap().texts(),
+            ["Tea, or coffee?", "Why?"]
+        );
     }
 }
 
 #[test]
-fn an_unclear_table_gets_its_line_and_its_cause() {
+fn an_unfit_table_gets_its_line_and_its_cause() {
+    let with =
+        |end: &str| table("text,target\n", |row, _, label| format!("Why {row}?,{label}\n")) + end;
+    let bomb = zip(&[("a.csv", &vec![0; 251_000_000])]);
     for (saved, cause) in [
-        (&b""[..], "no column is named “question_text”"),
-        (b"text\nWhy?\n", "no column is named “target”"),
-        (b"text,target\nWhy?,0\nHow?,maybe\n", "mine.csv, line 3: the label is “maybe”"),
-        (b"text,target\nTea, or coffee?,0\n", "line 2: there are more cells"),
-        (b"text,target\nWhy?,0\nCaf\xe9?,0\n", "line 3: this is not UTF-8"),
-        (b"text,target\n\"Why?,0\nHow?,1\n", "line 2: a quote opens"),
+        (&b""[..], "it is empty"),
+        (b"text\nWhy?\n", "No column could be the label"),
+        (b"text,target\nWhy?,1\nHow?,yes\n", "only one class"),
+        (with("How?,maybe\n").as_bytes(), "At line 32 the label is “maybe”"),
+        (with("Tea, or coffee?,0\n").as_bytes(), "line 32: there are more cells"),
+        (with("\"Why?,0\nHow?,1\n").as_bytes(), "line 32: a quote opens"),
+        (b"t\0e\0x\0t\0", "line 1: this is not text"),
+        (b"{\"text\": \"Why?\"}\n[", "line 2: this is not one JSON object"),
+        (&bomb, "unpacks to over 250 MB"),
+        (&bomb[..1000], "cannot be unpacked"),
     ] {
-        let error = rows(saved).unwrap_err();
-        assert!(error.contains(cause), "{error}");
+        let error = texts("mine.csv", saved).unwrap_err();
+        assert!(error.starts_with("mine.csv") && error.contains(cause), "{error}");
     }
 }
 
 #[test]
 fn written_rows_read_back_and_noise_never_panics() {
     let mut rng = stream(2, "tables", 0);
-    let bits = ["text", "target", ",", ";", "\"", "\n", "\r", "é", "1", "0", " ", "\t"];
-    for _ in 0..500 {
+    let bits = [
+        "text",
+        "target",
+        ",",
+        ";",
+        "\"",
+        "\n",
+        "\r",
+        "é",
+        "1",
+        "0",
+        " ",
+        "\t",
+        "{\"a\":",
+        "}",
+        "[",
+        "PK\x03\x04",
+        "\0",
+    ];
+    for _ in 0..1500 {
         let noise: String =
             (0..rng.random_range(0..30)).map(|_| *bits.choose(&mut rng).unwrap()).collect();
-        let _ = rows(noise.as_bytes());
-        let written =
-            [Row { text: format!("a{}z", noise.replace("text", "x")), insincere: rng.random() }];
-        assert_eq!(rows(&table::write(&written)).unwrap(), written);
+        for (subject, name) in
+            [(Subject::Texts, "a.csv"), (Subject::Signals, "a.txt"), (Subject::Pictures, "a/b.bin")]
+        {
+            assert!(cut(subject, &[(name, noise.as_bytes())]).is_err());
+        }
+        let written = [Row { text: noise, label: rng.random_range(..100_usize) }];
+        assert_eq!(corpus::read("", &corpus::write(&written)).unwrap(), written);
     }
 }
 
 #[test]
-fn no_question_falls_on_both_sides_of_a_split() {
-    let row = |i: usize| Row {
-        text: format!("{} number {}?", ["Why", "WHY"][i / 100], i % 100),
-        insincere: i.is_multiple_of(4),
-    };
-    let split = |count| {
-        Split::table(
-            &Table::read("", &table::write(&(0..count).map(row).collect::<Vec<_>>())).unwrap(),
+fn no_text_falls_on_both_sides_of_a_split_and_skipped_rows_are_counted() {
+    let line = |row: usize| {
+        format!(
+            "{} number {}?,{}\n",
+            ["Why", "WHY"][row / 100],
+            row % 100,
+            ["b", "a", "c"][row % 100 % 3]
         )
     };
-    let Split { training, validation, test, .. } = split(200).unwrap();
-    assert_eq!([training[0].len(), validation.len(), test.len()], [68, 16, 16]);
-    let texts: HashSet<_> = [&training[0], &validation, &test]
-        .into_iter()
-        .flatten()
-        .map(|row| row.text.to_lowercase())
-        .collect();
-    assert_eq!(texts.len(), 100);
-    assert!(split(20).err().unwrap().to_string().contains("15 sincere and 5 insincere"));
+    let saved = format!("text,label\n{}???,a\nHow?,\n", (0..200).map(line).collect::<String>());
+    let (preview, files) = texts("a.csv", saved.as_bytes()).unwrap();
+    let skipped: Vec<_> =
+        preview.skipped.iter().map(|skip| (skip.why, skip.count, skip.first.as_str())).collect();
+    assert_eq!(
+        skipped,
+        [
+            (Skip::Duplicate, 100, "line 102"),
+            (Skip::NoText, 1, "line 202"),
+            (Skip::NoLabel, 1, "line 203")
+        ]
+    );
+    let parts: Vec<Vec<Row>> =
+        files[..3].iter().map(|(_, bytes)| corpus::read("", bytes).unwrap()).collect();
+    assert_eq!(parts.iter().map(Vec::len).collect::<Vec<_>>(), [68, 16, 16]);
+    assert_eq!(
+        parts.iter().flatten().map(|row| row.text.to_lowercase()).collect::<HashSet<_>>().len(),
+        100
+    );
+}
+
+#[test]
+fn signals_as_people_save_them_make_the_same_set() {
+    let saved = |header: &str, line: fn(usize, Vec<String>, &str) -> String| {
+        let wave = |row: usize| {
+            (0..12).map(|at| format!("{:.3}", ((row * 12 + at) as f32).sin())).collect()
+        };
+        let saved = (0..30).fold(header.to_string(), |all, row| {
+            all + &line(row, wave(row), ["crack", "leak"][row % 2]) + "\n"
+        });
+        cut(Subject::Signals, &[("a.csv", saved.as_bytes())]).unwrap().1
+    };
+    let expected = saved("", |_, wave, label| format!("{},{label}", wave.join(",")));
+    assert!(
+        saved(",0,1,2,3,4,5,6,7,8,9,10,11,kind\n", |row, wave, label| format!(
+            "{row},{},{label}",
+            wave.join(",")
+        )) == expected
+    );
+    assert!(
+        saved("Bench 4\n", |_, wave, label| format!(
+            "{label};{}",
+            wave.join(";").replace('.', ",")
+        )) == expected
+    );
+    assert!(
+        saved("", |_, wave, label| format!(
+            r#"{{"label": "{label}", "wave": [{}]}}"#,
+            wave.join(",")
+        )) == expected
+    );
+}
+
+#[test]
+fn a_scored_table_keeps_its_cells_and_none_is_a_formula() {
+    let table = Table::read("a.csv", b"=id,text\n-5,=1+1\n@a,\"Why, then?\"\n".into()).unwrap();
+    let judgement = Judgement { score: Ok(0.75), threshold: 0.5, cut: None, class: None };
+    let written = ScoredTable::new(&table, Columns::default())
+        .unwrap()
+        .write(0, &[judgement.clone(), judgement]);
+    assert_eq!(
+        String::from_utf8(written).unwrap(),
+        "\u{feff}'=id,text,score,insincere,note\n-5,'=1+1,0.7500,1,\n'@a,\"Why, then?\",0.7500,1,\n"
+    );
 }

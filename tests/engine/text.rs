@@ -1,7 +1,8 @@
 use futures::executor::block_on;
-use lectern::data::{table::Table, text::words, vocabulary::Vocabulary};
+use lectern::data::own::{ScoredTable, Table};
+use lectern::data::{text::words, vocabulary::Vocabulary};
 use lectern::device::Device;
-use lectern::lab::questions::Scorer;
+use lectern::lab::texts::Scorer;
 use lectern::random::stream;
 use lectern::spec::{CannotJudge, Judgement, Reading};
 use rand::{RngExt, seq::IndexedRandom};
@@ -10,12 +11,23 @@ use crate::support::store;
 
 fn judge(texts: &[impl AsRef<str>]) -> Vec<Judgement> {
     block_on(async {
-        Scorer::shipped(&*store(), &Device::flex()).await.unwrap().judge(texts).await.unwrap()
+        Scorer::load(lectern::spec::SHIPPED, &*store(), &Device::flex())
+            .await
+            .unwrap()
+            .judge(texts)
+            .await
+            .unwrap()
     })
 }
 
 fn texts(csv: &[u8]) -> Vec<String> {
-    Table::read("fixture", csv).unwrap().texts().map(String::from).collect()
+    let table = Table::read("fixture", csv.into()).unwrap();
+    ScoredTable::new(&table, Default::default())
+        .unwrap()
+        .texts()
+        .into_iter()
+        .map(String::from)
+        .collect()
 }
 
 #[test]
@@ -119,4 +131,11 @@ fn the_shipped_scorer_is_small_and_passes_harmless_questions_that_name_groups() 
         "{flagged} of {}",
         harmless.len()
     );
+}
+
+#[test]
+fn scripts_without_spaces_are_read_character_by_character() {
+    let read: Vec<String> =
+        words("你好，world! Ещё", Reading::default()).map(|(_, word)| word).collect();
+    assert_eq!(read, ["你", "好", "world", "еще"]);
 }

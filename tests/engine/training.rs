@@ -3,14 +3,41 @@ use std::time::Duration;
 use futures::executor::block_on;
 
 use lectern::device::Device;
-use lectern::spec::{Confusion, Event, Experiment, Length, Model, SmallNet, Training, preset};
+use lectern::spec::{Autoencoder, Bank, Features, Pooling};
+use lectern::spec::{
+    Confusion, Event, Experiment, Length, Model, Outcome, SmallNet, Training, preset,
+};
 use lectern::train::{Race, metrics::Answers};
 
 use crate::support::store;
 
-fn start(experiment: &Experiment) -> Race {
-    let data = block_on(lectern::lab::Data::open(experiment.subject(), None, store())).unwrap();
-    block_on(lectern::lab::start(experiment, &data, &*store(), &Device::flex())).unwrap()
+pub fn start(experiment: &Experiment) -> Race {
+    let data =
+        block_on(lectern::lab::Data::open(experiment.subject(), experiment.data, store())).unwrap();
+    block_on(lectern::lab::start(
+        experiment,
+        0..experiment.runs.len(),
+        &data,
+        &*store(),
+        &Device::flex(),
+    ))
+    .unwrap()
+}
+
+pub fn events(experiment: &Experiment) -> Vec<Event> {
+    finish(start(experiment))
+}
+
+fn finish(mut race: Race) -> Vec<Event> {
+    std::iter::from_fn(|| (!race.is_over()).then(|| in_long_slices(&mut race))).flatten().collect()
+}
+
+pub fn outcome(events: &[Event], index: usize) -> &Outcome {
+    let ended = events.iter().find_map(|event| match event {
+        Event::Ended { run, outcome } if *run == index => Some(outcome),
+        _ => None,
+    });
+    ended.unwrap()
 }
 
 fn short(name: &str) -> Experiment {
@@ -61,6 +88,57 @@ fn a_run_depends_on_its_seed_and_not_on_slices_or_rivals() {
 }
 
 #[test]
+fn a_run_goes_on_from_a_checkpoint_exactly_as_it_would_have() {
+    for (name, run) in [
+        ("activation-by-batch-norm", 2),
+        ("plain-vs-residual", 1),
+        ("cbr-race", 1),
+        ("cbr-race", 3),
+        ("questions-cnn", 0),
+    ] {
+        let mut experiment = Experiment::of(&preset::named(name).unwrap().runs[run..=run]);
+        let training = &mut experiment.runs[0].training;
+        (training.length, training.validations, training.inspections) = (Length::Steps(40), 3, 0);
+        let mut race = start(&experiment);
+        while race.runs()[0].step() < 20 {
+            block_on(race.step()).unwrap();
+        }
+        let (file, mut resumed) =
+            (block_on(race.runs()[0].save()).unwrap().unwrap(), start(&experiment));
+        assert!(resumed.runs()[0].resume(&file[..file.len() / 2]).is_err());
+        resumed.runs()[0].resume(&file).unwrap();
+        let [straight, resumed] = [race, resumed].map(|race| {
+            let mut metrics = outcome(&finish(race), 0).metrics.clone();
+            metrics.remove("search_seconds");
+            metrics
+        });
+        assert_eq!(straight, resumed, "{name}");
+    }
+}
+
+#[test]
+fn an_autoencoder_turns_sparse_only_when_asked_and_its_features_teach_a_classifier() {
+    let mut experiment = preset::named("autoencoder").unwrap();
+    let small = Autoencoder { patch: 4, units: 16, ..Autoencoder::default() };
+    let mut mean_activation = |beta| {
+        (experiment.runs[0].model, experiment.runs[0].training.inspections) =
+            (Model::Autoencoder(Autoencoder { beta, ..small }), 1);
+        outcome(&events(&experiment), 0).metrics["mean_activation"]
+    };
+    assert!((mean_activation(small.beta) - small.rho).abs() < 0.02 && mean_activation(0.0) > 0.2);
+
+    let bank = Bank { autoencoder: small, pooling: Pooling { stride: 2, ..Pooling::default() } };
+    let training = Training { length: Length::Epochs(2.0), validations: 1, ..Training::default() };
+    let events = events(&Experiment::of(
+        [Features::Learnt(bank), Features::Pixels]
+            .map(|features| preset::run(Model::Softmax(features), training)),
+    ));
+    assert!(
+        outcome(&events, 0).metrics["accuracy"] > outcome(&events, 1).metrics["accuracy"] + 0.12
+    );
+}
+
+#[test]
 fn step_takes_one_step_in_every_run() {
     let mut race = start(&short("relu-vs-swish"));
     for expected in 1..=3 {
@@ -84,11 +162,7 @@ fn each_of_the_papers_aids_changes_a_small_nets_run() {
     let run = |net: SmallNet| {
         let training =
             Training { batch: 8, length: Length::Steps(3), validations: 1, ..Training::default() };
-        let experiment = Experiment {
-            seed: 1,
-            data: None,
-            runs: vec![preset::run(Model::Resnet(net), training)],
-        };
+        let experiment = Experiment::of([preset::run(Model::Resnet(net), training)]);
         history(&experiment, 0, in_long_slices)
     };
     let base = SmallNet { width: 4, stride: 4, ..SmallNet::default() };

@@ -1,7 +1,7 @@
 use burn::tensor::TensorData;
 use futures::executor::block_on;
 use lectern::device::Device;
-use lectern::lab::{questions::Scorer, resnet::Classifier};
+use lectern::lab::{resnet::Classifier, texts::Scorer};
 use lectern::spec::{Activation, Network};
 use lectern::{random::stream, weights::Weights};
 use rand::RngExt;
@@ -118,14 +118,14 @@ fn a_file_that_does_not_fit_a_scorer_names_the_cause() {
 
 #[test]
 fn twins_start_from_the_same_weights_with_orthogonal_recurrence() {
-    let swish = Network::default().layout(50).draw(4);
+    let swish = Network::default().layout(50, 1).draw(4);
     let relu = Network { activation: Activation::Relu, batch_norm: true, ..Network::default() }
-        .layout(50)
+        .layout(50, 1)
         .draw(4);
     for name in ["embedding.weight", "cell.input.weight", "cell.recurrent.weight", "output.weight"]
     {
         assert_eq!(swish.values(name), relu.values(name));
-        assert_ne!(swish.values(name), Network::default().layout(50).draw(5).values(name));
+        assert_ne!(swish.values(name), Network::default().layout(50, 1).draw(5).values(name));
     }
     let rows: Vec<&[f32]> = swish.values("cell.recurrent.weight").chunks(64).collect();
     let dot = |a: usize, b: usize| rows[a].iter().zip(rows[b]).map(|(a, b)| a * b).sum::<f32>();

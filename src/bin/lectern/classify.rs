@@ -54,7 +54,7 @@ pub async fn run(arguments: Arguments, device: &Device, output: Output) -> Resul
             eprintln!("{}", classifier.facts);
             classifier
         }
-        None => Classifier::load(setup.network, &Cache::locate(), device).await?,
+        None => Classifier::load(&setup.network, &Cache::locate(), device).await?,
     };
     let (mut names, mut pictures) = (Vec::new(), Vec::new());
     for path in &arguments.file {

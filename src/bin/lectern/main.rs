@@ -4,6 +4,7 @@ mod classify;
 mod data;
 mod disk;
 mod output;
+mod own;
 mod score;
 mod train;
 

@@ -4,22 +4,31 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use burn::tensor::Device;
-use lectern::data::table::{self, Table};
-use lectern::lab::questions::Scorer;
-use lectern::spec::{Judgement, MAX_CHECKPOINT_BYTES};
+use lectern::data::own::{ScoredTable, Table};
+use lectern::lab::texts::Scorer;
+use lectern::spec::{Judgement, MAX_CHECKPOINT_BYTES, MAX_TABLE_BYTES, SHIPPED};
 use serde::Serialize;
 
 use crate::disk::{self, Cache};
 use crate::output::{Output, bar};
+use crate::own::ColumnNames;
+
+/// Rows that are scored between two updates of the output.
+const ROWS: usize = 4096;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The questions, each in quotes
     #[arg(required_unless_present = "file")]
     text: Vec<String>,
-    /// A CSV or TSV file with a column "question_text", or a .txt file with a question a line
+    /// A table (CSV, TSV, JSON Lines, xlsx), or a .txt file with a question a line
     #[arg(long, value_name = "TABLE", conflicts_with = "text")]
     file: Option<PathBuf>,
+    #[command(flatten)]
+    columns: ColumnNames,
+    /// Write that table, with the scores beside it, to this CSV file instead of printing them
+    #[arg(long, value_name = "FILE", requires = "file")]
+    out: Option<PathBuf>,
     /// A model from `lectern train --out`, in place of the shipped one
     #[arg(long, value_name = "FILE")]
     weights: Option<PathBuf>,
@@ -41,30 +50,47 @@ pub async fn run(arguments: Arguments, device: &Device, output: Output) -> Resul
     let scorer = match &arguments.weights {
         Some(path) => Scorer::from_file(&disk::read(path, MAX_CHECKPOINT_BYTES)?, device)
             .context(path.display().to_string())?,
-        None => Scorer::shipped(&Cache::locate(), device).await?,
+        None => Scorer::load(SHIPPED, &Cache::locate(), device).await?,
     };
-    let table;
-    let texts: Vec<&str> = match &arguments.file {
-        Some(path) => {
-            table = Table::read(&path.display().to_string(), &disk::read(path, table::MAX_BYTES)?)?;
-            ensure!(table.texts().len() > 0, "{} holds no questions.", path.display());
-            table.texts().collect()
-        }
-        None => arguments.text.iter().map(String::as_str).collect(),
+    if let Some(path) = &arguments.out {
+        ensure!(
+            !path.exists(),
+            "{} is there already. Move it, or choose another name.",
+            path.display()
+        );
+    }
+    let read = |path: &PathBuf| {
+        anyhow::Ok(Table::read(&path.display().to_string(), disk::read(path, MAX_TABLE_BYTES)?)?)
     };
+    let table = arguments.file.as_ref().map(read).transpose()?;
+    let table = table
+        .as_ref()
+        .map(|table| anyhow::Ok(ScoredTable::new(table, arguments.columns.find(table)?)?))
+        .transpose()?;
+    let texts = table
+        .as_ref()
+        .map_or_else(|| arguments.text.iter().map(String::as_str).collect(), ScoredTable::texts);
+    ensure!(
+        !texts.is_empty(),
+        "{} holds no questions.",
+        arguments.file.unwrap_or_default().display()
+    );
 
-    let bar = bar("Scoring", texts.len() as u64, "{pos}/{len}");
-    for texts in texts.chunks(4096) {
+    let (bar, mut csv) = (bar("Scoring", texts.len() as u64, "{pos}/{len}"), Vec::new());
+    for (first, texts) in (0..).step_by(ROWS).zip(texts.chunks(ROWS)) {
         let judgements = scorer.judge(texts).await?;
-        bar.suspend(|| {
-            texts
-                .iter()
-                .zip(&judgements)
-                .try_for_each(|(text, judgement)| print(text, judgement, output))
-        })?;
+        match table.as_ref().filter(|_| arguments.out.is_some()) {
+            Some(table) => csv.extend(table.write(first, &judgements)),
+            None => bar.suspend(|| {
+                texts
+                    .iter()
+                    .zip(&judgements)
+                    .try_for_each(|(text, judgement)| print(text, judgement, output))
+            })?,
+        }
         bar.inc(texts.len() as u64);
     }
-    Ok(())
+    arguments.out.iter().try_for_each(|path| disk::write(path, &csv))
 }
 
 fn print(text: &str, judgement: &Judgement, output: Output) -> std::io::Result<()> {
@@ -77,7 +103,12 @@ fn print(text: &str, judgement: &Judgement, output: Output) -> std::io::Result<(
     };
     let shown =
         judgement.cut.map_or(text.into(), |cut| format!("{}[too long: cut here]", &text[..cut]));
-    let verdict = if line.insincere == Some(true) { "insincere" } else { "sincere" };
+    let verdict = match (&judgement.class, line.insincere == Some(true)) {
+        (None, true) => "insincere".into(),
+        (None, false) => "sincere".into(),
+        (Some(class), true) => class.clone(),
+        (Some(class), false) => format!("not {class}"),
+    };
     match judgement.score {
         Ok(score) => output.line(&line, format_args!("{score:.3}  {verdict:9}  {shown}")),
         Err(reason) => output.line(&line, format_args!("cannot judge      {shown}  ({reason})")),

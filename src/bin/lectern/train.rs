@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use burn::tensor::Device;
-use lectern::data::{Store, corpus::Corpus, table};
+use lectern::data::Store;
 use lectern::lab::Data;
-use lectern::spec::{Event, Experiment, Outcome, Subject, preset};
+use lectern::spec::{Event, Experiment, Note, Outcome, preset};
 use serde::Serialize;
 
-use crate::disk::{self, Cache};
+use crate::disk;
 use crate::output::{Output, bar};
+use crate::own::{self, ColumnNames};
 
 const SLICE: Duration = Duration::from_millis(250);
 
@@ -25,10 +26,12 @@ pub struct Arguments {
     /// In place of the spec's seed
     #[arg(long, value_name = "N")]
     seed: Option<u32>,
-    /// Train on this table, with the columns "question_text" and "target" (0 or 1)
+    /// Train on your own data: a table of texts or signals, or pictures in a folder for each class. May be repeated
     #[arg(long, value_name = "FILE")]
-    data: Option<PathBuf>,
-    /// Save each run's best model in this folder, as NAME.safetensors (not the baseline's, nor one of drawn shapes)
+    data: Vec<PathBuf>,
+    #[command(flatten)]
+    columns: ColumnNames,
+    /// Save each run's best model in this folder, as NAME.safetensors (the TF-IDF models have none)
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Print the spec, to edit and run later, instead of training
@@ -59,22 +62,6 @@ fn experiment(source: &str) -> Result<Experiment> {
         .with_context(|| format!("{source} is not a spec"))
 }
 
-async fn data(file: Option<&Path>, experiment: &Experiment, store: Rc<dyn Store>) -> Result<Data> {
-    let Some(path) = file else {
-        return Ok(Data::open(experiment.subject(), experiment.data, store).await?);
-    };
-    ensure!(
-        experiment.subject() == Subject::Questions,
-        "--data takes a table of questions, but this experiment is about pictures."
-    );
-    let corpus = Corpus::from_file(
-        &path.display().to_string(),
-        &disk::read(path, table::MAX_BYTES)?,
-        store,
-    )?;
-    Ok(Data::Questions(Rc::new(corpus)))
-}
-
 /// Where each run's model goes. Settled before training, so that no work is lost to a bad path.
 fn model_paths(folder: &Path, experiment: &Experiment) -> Result<Vec<PathBuf>> {
     std::fs::create_dir_all(folder)
@@ -103,9 +90,11 @@ pub async fn run(arguments: Arguments, device: &Device, output: Output) -> Resul
         return Ok(Output { json: true }.line(&experiment, "")?);
     }
     let paths = arguments.out.map(|folder| model_paths(&folder, &experiment)).transpose()?;
-    let store: Rc<dyn Store> = Rc::new(Cache::locate());
-    let data = data(arguments.data.as_deref(), &experiment, store.clone()).await?;
-    let mut race = lectern::lab::start(&experiment, &data, &*store, device).await?;
+    let store: Rc<dyn Store> =
+        Rc::new(own::read(&arguments.data, &arguments.columns, &mut experiment)?);
+    let data = Data::open(experiment.subject(), experiment.data, store.clone()).await?;
+    let mut race =
+        lectern::lab::start(&experiment, 0..experiment.runs.len(), &data, &*store, device).await?;
 
     let bar = bar("Training", 1000, "{percent}%");
     let mut outcomes = vec![None; experiment.runs.len()];
@@ -113,7 +102,7 @@ pub async fn run(arguments: Arguments, device: &Device, output: Output) -> Resul
         for event in race.advance(SLICE).await? {
             if let Event::Started { data, .. } = &event
                 && experiment.data.is_none()
-                && matches!(data.name.as_str(), "classroom" | "shapes")
+                && data.set.is_built_in()
             {
                 bar.suspend(|| eprintln!("The public data is not installed (see `lectern data`), so this uses the built-in set “{}”.", data.name));
             }
@@ -122,6 +111,7 @@ pub async fn run(arguments: Arguments, device: &Device, output: Output) -> Resul
                     paths.iter().try_for_each(|paths| disk::write(&paths[run], &model))?
                 }
                 Event::Ended { run, outcome } => outcomes[run] = Some(outcome),
+                Event::Noted { note: Note::Preparing(_), .. } => {}
                 event if output.json => bar.suspend(|| output.line(&event, ""))?,
                 Event::Started { ref data, .. } => {
                     let sizes = format!(
@@ -161,16 +151,26 @@ fn describe(Outcome { name, steps, seconds, metrics, diverged, .. }: &Outcome) -
     if diverged.is_some() {
         return format!("{name:20} diverged after {steps} steps");
     }
-    if let (Some(accuracy), Some(error)) = (metrics.get("accuracy"), metrics.get("training_error"))
-    {
-        return format!(
-            "{name:20} test accuracy {accuracy:.3}, training error {error:.3}; {steps} steps in {seconds:.1} s"
-        );
-    }
-    let [f1, low, high, precision, recall] =
-        ["f1", "f1_low", "f1_high", "precision", "recall"].map(|name| metrics[name]);
-    format!(
-        "{name:20} test F1 {f1:.3} ({low:.3} to {high:.3}), precision {precision:.3}, recall {recall:.3}; \
-         {steps} steps in {seconds:.1} s"
-    )
+    let shown = [
+        ("f1", "test F1"),
+        ("precision", "precision"),
+        ("recall", "recall"),
+        ("accuracy", "test accuracy"),
+        ("training_error", "training error"),
+        ("mean_activation", "mean activation"),
+        ("critical_precision", "precision of the critical examples"),
+    ];
+    let figure = |(key, label): (&str, &str)| {
+        let interval = metrics.get(&format!("{key}_low")).zip(metrics.get(&format!("{key}_high")));
+        let interval =
+            interval.map(|(low, high)| format!(" ({low:.3} to {high:.3})")).unwrap_or_default();
+        Some(format!("{label} {:.3}{interval}", metrics.get(key)?))
+    };
+    let ending = match metrics.get("reached") {
+        Some(0.0) => ", the cap: it did not reach its target",
+        Some(_) => ", to its target",
+        None => "",
+    };
+    let figures: Vec<String> = shown.into_iter().filter_map(figure).collect();
+    format!("{name:20} {}; {steps} steps in {seconds:.1} s{ending}", figures.join(", "))
 }

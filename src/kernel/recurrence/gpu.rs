@@ -6,12 +6,13 @@
 
 use burn::backend::tensor::{FloatTensor, IntTensor};
 use burn::backend::{TensorMetadata, ops::FloatTensorOps};
-use burn::tensor::Shape;
+
+use burn_cubecl::CubeBackend;
 use burn_cubecl::kernel::into_contiguous;
-use burn_cubecl::{CubeBackend, ops::numeric::empty_device_contiguous_dtype, tensor::CubeTensor};
 use cubecl::prelude::*;
 
 use super::{Kernel, Saved, planes};
+use crate::kernel::gpu::{empty, writable};
 use crate::model::{activation::FLAT, recurrent::Recurrence};
 use crate::spec::{Activation, Cell};
 
@@ -234,15 +235,6 @@ fn backward(
     }
 }
 
-fn empty(like: &CubeTensor, shape: impl Into<Shape>) -> CubeTensor {
-    empty_device_contiguous_dtype(
-        like.client.clone(),
-        like.device.clone(),
-        shape.into(),
-        like.dtype,
-    )
-}
-
 impl Kernel for CubeBackend {
     fn forward(
         ux: FloatTensor<Self>,
@@ -253,7 +245,7 @@ impl Kernel for CubeBackend {
         let [time, rows, _] = ux.shape().dims();
         let [_, width] = w.shape().dims();
         let wt = into_contiguous(Self::float_transpose(w.clone()));
-        let sums = crate::kernel::writable(ux);
+        let sums = writable(ux);
         let states = empty(&sums, [time, rows, width]);
         let history = empty(&sums, [planes(recurrence.cell), time * rows, width]);
         // SAFETY: every buffer is contiguous, and has the shape that the kernel indexes it by.

@@ -7,15 +7,14 @@ mod cpu;
 #[cfg(feature = "webgpu")]
 mod gpu;
 
-use burn::backend::autodiff::checkpoint::{base::Checkpointer, strategy::CheckpointStrategy};
-use burn::backend::autodiff::grads::Gradients;
-use burn::backend::autodiff::ops::{Backward, Ops};
+use burn::backend::autodiff::checkpoint::strategy::CheckpointStrategy;
 use burn::backend::tensor::{FloatTensor, IntTensor};
 use burn::backend::{
     Autodiff, AutodiffBackend, Backend, Dispatch, TensorMetadata, backend_extension,
 };
 use burn::tensor::{Slice, Tensor};
 
+use super::conv::{self, Geometry};
 use crate::device::ints;
 use crate::model::{recurrent::Recurrence, sequences::Lengths};
 use crate::spec::{Activation, Cell};
@@ -73,7 +72,7 @@ fn planes(cell: Cell) -> usize {
 }
 
 /// The two passes on one device.
-trait Kernel: Backend {
+trait Kernel: conv::Kernel {
     /// The states, which are zero at padding.
     fn forward(
         ux: FloatTensor<Self>,
@@ -108,40 +107,28 @@ impl<B: Kernel, C: CheckpointStrategy> Recur for Autodiff<B, C> {
         let ((ux, ux_node), (w, w_node)) = (ux.into_parts(), w.into_parts());
         let (states, saved) = B::forward(ux, w, lengths, recurrence);
         let sums = Self::from_inner(saved.sums.clone());
-        (super::track::<_, _, C, 2>(ThroughTime, [ux_node, w_node], saved, states), sums)
-    }
-}
-
-/// Backpropagation through time.
-#[derive(Debug)]
-struct ThroughTime;
-
-impl<B: Kernel> Backward<B, 2> for ThroughTime {
-    type State = Saved<B>;
-
-    fn backward(self, ops: Ops<Saved<B>, 2>, grads: &mut Gradients, _: &mut Checkpointer) {
-        let d_sums = B::backward(grads.consume::<B>(&ops.node), &ops.state);
-        let [ux, w] = ops.parents;
-        if let Some(w) = w {
-            grads.register::<B>(w.id, weight_gradient(d_sums.clone(), &ops.state));
-        }
-        if let Some(ux) = ux {
-            grads.register::<B>(ux.id, d_sums);
-        }
+        let through_time = move |dy, [_, of_w]: [bool; 2]| {
+            let d_sums = B::backward(dy, &saved);
+            [Some(d_sums.clone()), of_w.then(|| weight_gradient(d_sums, &saved))]
+        };
+        (super::track::<B, C, 2>([ux_node, w_node], states, through_time), sums)
     }
 }
 
 /// dW = Σ over steps and sequences of d_sumsᵀ · (what W multiplied there).
-fn weight_gradient<B: Backend>(d_sums: FloatTensor<B>, saved: &Saved<B>) -> FloatTensor<B> {
+fn weight_gradient<B: Kernel>(d_sums: FloatTensor<B>, saved: &Saved<B>) -> FloatTensor<B> {
     let [_, rows, width] = saved.history.shape().dims();
     let [stacked, _] = saved.w.shape().dims();
     let d_sums = B::float_reshape(d_sums, [rows, stacked].into());
     let product = |columns: std::ops::Range<usize>, plane: usize| {
+        let count = columns.len();
         let d_sums = B::float_slice(d_sums.clone(), &[Slice::from(0..rows), columns.into()]);
         let planes = [plane..plane + 1, 0..rows, 0..width].map(Slice::from);
         let multiplied =
             B::float_reshape(B::float_slice(saved.history.clone(), &planes), [rows, width].into());
-        B::float_matmul(B::float_transpose(d_sums), multiplied)
+        let product = B::correlate(d_sums, multiplied, Geometry::dense(rows, count, width));
+        let product = B::float_reshape(product, [count + 1, width].into());
+        B::float_slice(product, &[0..count, 0..width].map(Slice::from))
     };
     match saved.recurrence.cell {
         Cell::Gru => {

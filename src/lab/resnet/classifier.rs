@@ -3,6 +3,7 @@
 use burn::tensor::{Device, Tensor};
 
 use super::input;
+use crate::Result;
 use crate::data::Store;
 use crate::device::read;
 use crate::model::Pass;
@@ -11,7 +12,6 @@ use crate::spec::{
     CLASSES, Classification, Facts, Family, NetworkId, Picture, Scaling, Setup, Shortcut,
 };
 use crate::weights::{Params, Weights, WeightsError, family::recognise};
-use crate::{Error, Result};
 
 /// A ResNet on a device.
 pub struct Classifier {
@@ -33,29 +33,37 @@ impl Classifier {
     }
 
     /// Loads a shipped or published network.
-    pub async fn load(network: NetworkId, store: &dyn Store, device: &Device) -> Result<Self> {
-        let path = network.path().ok_or(Error::Lost)?;
-        Self::new(Weights::from_file(&store.read(&path).await?)?, device)
+    pub async fn load(network: &NetworkId, store: &dyn Store, device: &Device) -> Result<Self> {
+        Self::new(Weights::from_file(&store.read(&network.path()).await?)?, device)
     }
 
-    /// How many pictures to classify at once. On the CPU, one picture's feature maps fit in the cache.
+    /// How many pictures go through at once. On the CPU, one picture's feature maps fit in the cache.
     pub fn best_batch(&self) -> usize {
-        if crate::kernel::is_cpu(self.params.device()) { 1 } else { 25 }
+        if crate::kernel::is_cpu(self.params.device()) { 1 } else { 32 }
     }
 
-    /// Classifies one or more pictures as one batch. Of `setup`, it uses the scaling and the blocks that are off.
+    /// Classifies one or more pictures. Of `setup`, it uses the scaling and the blocks that are off.
     pub async fn classify(
         &self,
         pictures: &[Picture],
         setup: &Setup,
     ) -> Result<Vec<Classification>> {
-        let maps = self.features(pictures, setup, &mut |_, _, correction| correction);
-
-        let logits = self.logits(ResNet::pool(maps)).await?;
+        let logits = self.logits(self.pooled_with(pictures, setup)).await?;
         Ok(logits
             .chunks(CLASSES.len())
             .map(|logits| Classification { logits: logits.to_vec() })
             .collect())
+    }
+
+    /// What the last layer gets: `[pictures, channels]`.
+    pub fn pooled(&self, pictures: &[Picture]) -> Tensor<2> {
+        self.pooled_with(pictures, &Setup::default())
+    }
+
+    fn pooled_with(&self, pictures: &[Picture], setup: &Setup) -> Tensor<2> {
+        let pool = |batch| ResNet::pool(self.features(batch, setup, None));
+        let mut pooled: Vec<_> = pictures.chunks(self.best_batch()).map(pool).collect();
+        if pooled.len() == 1 { pooled.remove(0) } else { Tensor::cat(pooled, 0) }
     }
 
     /// The last feature maps. `probe` sees each correction before it is switched off.
@@ -63,28 +71,33 @@ impl Classifier {
         &self,
         pictures: &[Picture],
         setup: &Setup,
-        probe: &mut Probe,
+        mut probe: Option<&mut Probe>,
     ) -> Tensor<4> {
         let input =
             input(pictures, setup.scaling.unwrap_or(self.facts.scaling), self.params.device());
+        let meddles = probe.is_some() || !setup.off.is_empty();
+        let mut meddle = |block, shortcut: Option<&Tensor<4>>, mut correction: Tensor<4>| {
+            if let Some(probe) = &mut probe {
+                correction = probe(block, shortcut, correction);
+            }
+            if shortcut.is_some() && setup.off.contains(&block) {
+                correction.zeros_like()
+            } else {
+                correction
+            }
+        };
         self.network.features(
             &self.params,
             input,
             &mut Pass::default(),
-            &mut |block, shortcut, correction| {
-                let correction = probe(block, shortcut, correction);
-                if shortcut.is_some() && setup.off.contains(&block) {
-                    correction.zeros_like()
-                } else {
-                    correction
-                }
-            },
+            meddles.then_some(&mut meddle),
         )
     }
 
     /// Reads ten logits for each row of features.
     pub(super) async fn logits(&self, features: Tensor<2>) -> Result<Vec<f32>> {
-        let logits = read(self.network.classify(&self.params, features)).await?;
+        let logits =
+            read(Pass::default().dense(&self.params, &self.network.classifier, features)).await?;
         if !logits.iter().all(|logit| logit.is_finite()) {
             return Err(WeightsError::Overflow.into());
         }

@@ -14,18 +14,22 @@ impl Classifier {
     /// Classifies a picture, measures every block, and keeps the maps of the one that is `open`.
     pub async fn look(&self, picture: Picture, setup: &Setup, open: Option<usize>) -> Result<Look> {
         let (mut sizes, mut kept) = (Vec::new(), None);
-        let maps = self.features(&[picture], setup, &mut |block, shortcut, correction| {
-            sizes.extend(
-                shortcut
-                    .into_iter()
-                    .flat_map(|shortcut| [&correction, shortcut])
-                    .map(|x| x.clone().square().sum()),
-            );
-            if open == Some(block) {
-                kept = Some((shortcut.cloned(), correction.clone()));
-            }
-            correction
-        });
+        let maps = self.features(
+            &[picture],
+            setup,
+            Some(&mut |block, shortcut, correction| {
+                sizes.extend(
+                    shortcut
+                        .into_iter()
+                        .flat_map(|shortcut| [&correction, shortcut])
+                        .map(|x| x.clone().square().sum()),
+                );
+                if open == Some(block) {
+                    kept = Some((shortcut.cloned(), correction.clone()));
+                }
+                correction
+            }),
+        );
 
         // The class activation map (Zhou et al., 2016): the dense layer before the average, not after it.
         let by_place = self.logits(maps.flatten(0, 2)).await?;

@@ -1,13 +1,11 @@
-//! The ResNet lab: classifying with a trained network, looking inside it, and training a small one.
+//! The ResNet lab: classifying with a trained network, and looking inside it.
 
 mod classifier;
 mod look;
-mod task;
 
 use burn::tensor::{Device, Tensor};
 
 pub use classifier::Classifier;
-pub use task::Pictures;
 
 use crate::device::floats;
 use crate::spec::{Picture, SIDE, Scaling};

@@ -1,10 +1,10 @@
 //! The layers that a ResNet is made of.
 
-use burn::tensor::{Tensor, activation::relu, module::conv2d, ops::ConvOptions, s};
+use burn::tensor::{Tensor, activation::relu, s};
 
 use crate::device::ints;
-use crate::kernel;
-use crate::model::{Pass, batch_norm::BatchNorm};
+use crate::kernel::conv::{Extras, fused};
+use crate::model::{Pass, Sweep, batch_norm::BatchNorm};
 use crate::weights::{Init, Layout, Params};
 
 /// A square convolution, padded so that only its stride shrinks the maps.
@@ -19,15 +19,30 @@ pub struct Conv {
 }
 
 impl Conv {
-    /// burn's convolution, which wants the channels first. `weight` is `[outputs, inputs, size, size]`.
-    pub fn plain(
-        x: Tensor<4>,
-        weight: Tensor<4>,
-        bias: Option<Tensor<1>>,
-        stride: usize,
-    ) -> Tensor<4> {
-        let options = ConvOptions::new([stride; 2], [weight.dims()[2] / 2; 2], [1; 2], 1);
-        conv2d(x.permute([0, 3, 1, 2]), weight, bias, options).permute([0, 2, 3, 1])
+    fn sweep(&self) -> Sweep {
+        Sweep { stride: self.stride, padding: self.size / 2 }
+    }
+}
+
+/// A trained convolution that has taken in its neighbours. Its filters are stored as the kernel reads them.
+#[derive(Clone, Debug)]
+pub struct Fused {
+    /// The convolution itself.
+    pub conv: Conv,
+    /// The [`Layer::Frozen`] that came before it, with a ReLU.
+    pub before: Option<String>,
+    /// Whether a ReLU came after it.
+    pub relu: bool,
+}
+
+impl Fused {
+    /// Applies it, and adds a shortcut to the convolution's result.
+    pub fn forward(&self, params: &Params, x: Tensor<4>, shortcut: Option<Tensor<4>>) -> Tensor<4> {
+        let Conv { name, bias, .. } = &self.conv;
+        let before = self.before.as_ref().map(|name| params.get(name));
+        let bias = bias.then(|| params.get::<1>(&format!("{name}.bias")).unsqueeze());
+        let extras = Extras { before, bias, shortcut, relu: self.relu };
+        fused(x, params.get(&format!("{name}.weight")), extras, self.conv.sweep())
     }
 }
 
@@ -36,9 +51,11 @@ impl Conv {
 pub enum Layer {
     /// A convolution.
     Conv(Conv),
+    /// Several layers in one.
+    Fused(Fused),
     /// Batch norm, by name.
     Norm(String),
-    /// A batch norm whose training is over: a scale and a shift for each channel.
+    /// A batch norm whose training is over: a tensor with a scale for each channel, then a shift.
     Frozen(String),
     /// max(x, 0)
     Relu,
@@ -57,18 +74,15 @@ impl Layer {
     /// Applies it.
     pub fn forward(&self, params: &Params, x: Tensor<4>, pass: &mut Pass) -> Tensor<4> {
         match self {
-            Self::Conv(Conv { name, outputs, stride, bias, .. }) => {
-                let weight = params.get(&format!("{name}.weight"));
+            Self::Conv(conv @ Conv { name, bias, .. }) => {
                 let bias = bias.then(|| params.get(&format!("{name}.bias")));
-                if kernel::is_cpu(params.device()) && !pass.plain {
-                    let bias = bias.unwrap_or_else(|| Tensor::zeros([*outputs], params.device()));
-                    return kernel::conv::run(x, weight, bias, *stride);
-                }
-                Conv::plain(x, weight, bias, *stride)
+                pass.convolve(x, params.get(&format!("{name}.weight")), bias, conv.sweep())
             }
+            Self::Fused(fused) => fused.forward(params, x, None),
             Self::Norm(name) => BatchNorm(name.clone()).forward_maps(params, x, pass),
             Self::Frozen(name) => {
-                x * params.get(&format!("{name}.scale")) + params.get(&format!("{name}.shift"))
+                let row = |index: usize| params.get::<4>(name).narrow(0, index, 1);
+                x * row(0) + row(1)
             }
             Self::Relu => relu(x),
             Self::Select(_, kept) => x.select(3, ints(kept.clone(), [kept.len()], params.device())),
@@ -100,7 +114,7 @@ impl Layer {
             }
             Self::Halve(added) => return channels + 2 * added,
             Self::Norm(name) => BatchNorm(name.clone()).layout(layout, channels),
-            Self::Frozen(_) | Self::Relu => {}
+            Self::Fused(_) | Self::Frozen(_) | Self::Relu => {}
         }
         channels
     }

@@ -10,11 +10,11 @@ mod small;
 
 use burn::tensor::Tensor;
 
-pub use layer::{Conv, Layer};
+pub use layer::{Conv, Fused, Layer};
 
 use super::Pass;
-use crate::spec::CLASSES;
-use crate::weights::{Init, Layout, Params};
+
+use crate::weights::{Layout, Params};
 
 /// A network's structure. Its layers hold the names of their tensors.
 #[derive(Clone, Debug)]
@@ -29,6 +29,8 @@ pub struct ResNet {
     pub dropout: f64,
     /// The name of the last, dense layer.
     pub classifier: String,
+    /// Its outputs.
+    pub classes: usize,
 }
 
 /// y = after(body(x) + shortcut(x)), once x has gone through `before`.
@@ -48,12 +50,13 @@ pub struct Block {
 pub type Probe<'a> = dyn FnMut(usize, Option<&Tensor<4>>, Tensor<4>) -> Tensor<4> + 'a;
 
 impl ResNet {
-    /// From standardised pictures to logits, `[batch, 10]`.
+    /// From standardised pictures to logits, `[batch, classes]`.
     pub fn forward(&self, params: &Params, pictures: Tensor<4>, pass: &mut Pass) -> Tensor<2> {
-        let maps = self.features(params, pictures, pass, &mut |_, _, correction| correction);
+        let maps = self.features(params, pictures, pass, None);
         let pooled = Self::pool(maps);
         let shape = pooled.dims();
-        self.classify(params, pass.drop_out(pooled, shape, self.dropout))
+        let pooled = pass.drop_out(pooled, shape, self.dropout);
+        pass.dense(params, &self.classifier, pooled)
     }
 
     /// The last feature maps.
@@ -62,17 +65,28 @@ impl ResNet {
         params: &Params,
         pictures: Tensor<4>,
         pass: &mut Pass,
-        probe: &mut Probe,
+        mut probe: Option<&mut Probe>,
     ) -> Tensor<4> {
         let mut run =
             |layers: &[Layer], x| layers.iter().fold(x, |x, layer| layer.forward(params, x, pass));
         let mut x = run(&self.stem, pictures);
         for (index, block) in self.blocks.iter().enumerate() {
             x = run(&block.before, x);
-            let correction = run(&block.body, x.clone());
-            let shortcut = block.shortcut.as_ref().map(|layers| run(layers, x));
-            let correction = probe(index, shortcut.as_ref(), correction);
-            x = run(&block.after, shortcut.into_iter().fold(correction, Tensor::add));
+            let shortcut = block.shortcut.as_ref().map(|layers| run(layers, x.clone()));
+            let sum = match (&mut probe, block.body.as_slice()) {
+                // With nobody looking, the last convolution adds the shortcut on its way.
+                (None, [first @ .., Layer::Fused(last)]) => {
+                    last.forward(params, run(first, x), shortcut)
+                }
+                (probe, body) => {
+                    let mut correction = run(body, x);
+                    if let Some(probe) = probe {
+                        correction = probe(index, shortcut.as_ref(), correction);
+                    }
+                    shortcut.into_iter().fold(correction, Tensor::add)
+                }
+            };
+            x = run(&block.after, sum);
         }
         run(&self.head, x)
     }
@@ -80,13 +94,6 @@ impl ResNet {
     /// Each map's mean: `[batch, channels]`.
     pub fn pool(maps: Tensor<4>) -> Tensor<2> {
         maps.flatten::<3>(1, 2).mean_dim(1).squeeze_dim(1)
-    }
-
-    /// The dense layer: from `[rows, channels]` to `[rows, 10]`.
-    pub fn classify(&self, params: &Params, features: Tensor<2>) -> Tensor<2> {
-        let weight = params.get::<2>(&format!("{}.weight", self.classifier));
-        features.matmul(weight.transpose())
-            + params.get::<1>(&format!("{}.bias", self.classifier)).unsqueeze()
     }
 
     /// Its tensors.
@@ -102,12 +109,7 @@ impl ResNet {
             channels = add(&block.body, channels);
         }
         channels = add(&self.head, channels);
-        layout.add(
-            format!("{}.weight", self.classifier),
-            &[CLASSES.len(), channels],
-            Init::linear(channels),
-        );
-        layout.add(format!("{}.bias", self.classifier), &[CLASSES.len()], Init::Constant(0.0));
+        layout.add_dense(&self.classifier, channels, self.classes);
         layout
     }
 

@@ -3,9 +3,9 @@
 use super::{Block, Conv, Layer, ResNet};
 use crate::spec::SmallNet;
 
-impl From<SmallNet> for ResNet {
+impl ResNet {
     /// The shortcuts have no weights, so a plain network and its residual twin start from the same ones.
-    fn from(net: SmallNet) -> Self {
+    pub fn small(net: SmallNet, classes: usize) -> Self {
         let conv = |name: &str, index: u32, outputs, size, stride| {
             let conv = Conv {
                 name: format!("{name}conv{index}"),
@@ -42,6 +42,7 @@ impl From<SmallNet> for ResNet {
             head: Vec::new(),
             dropout: net.dropout,
             classifier: "linear".into(),
+            classes,
         }
     }
 }

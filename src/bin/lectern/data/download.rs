@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use flate2::read::GzDecoder;
+use lectern::{data::public::sha256, spec::Source};
 use ureq::Agent;
 
-use super::manifest::{Entry, sha256};
+use super::manifest;
 use crate::output::bar;
 
 /// Giving up takes this many attempts in a row that bring nothing new.
@@ -18,30 +19,30 @@ const PATIENCE: Duration = Duration::from_secs(20);
 /// An archive's own size is not pinned, so it gets this limit.
 const MAX_ARCHIVE_BYTES: u64 = 1_000_000_000;
 
-fn source(entry: &Entry) -> (&str, Option<&str>) {
+fn source(entry: &Source) -> (&str, Option<&str>) {
     entry.source.split_once('#').map_or((&entry.source, None), |(url, member)| (url, Some(member)))
 }
 
 /// Where a download grows, away from the data that is in use.
-fn partial(entry: &Entry, downloads: &Path) -> PathBuf {
+fn partial(entry: &Source, downloads: &Path) -> PathBuf {
     downloads.join(sha256(source(entry).0.as_bytes()))
 }
 
 /// Forgets a download, whole or not.
-pub fn discard(entry: &Entry, downloads: &Path) {
+pub fn discard(entry: &Source, downloads: &Path) {
     let _ = fs::remove_file(partial(entry, downloads));
 }
 
 /// The entry's bytes, verified. A download with the wrong hash is started afresh, once.
-pub fn fetch(entry: &Entry, downloads: &Path) -> Result<Vec<u8>> {
+pub fn fetch(entry: &Source, downloads: &Path) -> Result<Vec<u8>> {
     let ((url, member), path) = (source(entry), partial(entry, downloads));
     let unpack = || match member {
-        None => entry.read(&path),
+        None => manifest::open(entry, &path),
         Some(member) => {
             let mut archive = tar::Archive::new(GzDecoder::new(File::open(&path)?));
             let mut files = archive.entries()?.map_while(Result::ok);
             let file = files.find(|file| file.path().is_ok_and(|path| path == Path::new(member)));
-            entry.verify(file.with_context(|| format!("the archive has no {member}"))?)
+            manifest::verify(entry, file.with_context(|| format!("the archive has no {member}"))?)
         }
     };
     let mut result = unpack();

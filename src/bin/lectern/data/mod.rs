@@ -9,15 +9,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use lectern::data::{CATALOGUE, Store};
+use lectern::spec::{Source, Subject};
 use serde::Serialize;
 
 use crate::disk::{self, Cache};
 use crate::output::Output;
-use manifest::Entry;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The sets to install: quora, checkpoints, cifar10. The default is all
+    /// The sets to install: quora, news, reviews, acoustic, checkpoints, cifar10. The default is all
     set: Vec<String>,
     /// Copy the files from this folder instead of downloading them
     #[arg(long, value_name = "DIR", env = "LECTERN_DATA")]
@@ -37,7 +37,7 @@ struct Line<'a> {
 
 pub async fn run(arguments: &Arguments, output: Output) -> Result<()> {
     let entries = manifest::read(arguments.manifest.as_deref())?;
-    let sets: Vec<&[Entry]> = entries.chunk_by(|a, b| a.set() == b.set()).collect();
+    let sets: Vec<&[Source]> = entries.chunk_by(|a, b| a.set() == b.set()).collect();
     let names: Vec<&str> = sets.iter().map(|set| set[0].set()).collect();
     if let Some(unknown) = arguments.set.iter().find(|name| !names.contains(&name.as_str())) {
         bail!("There is no data set “{unknown}”. The sets are {}.", names.join(", "));
@@ -52,6 +52,8 @@ pub async fn run(arguments: &Arguments, output: Output) -> Result<()> {
     lock.lock()?;
 
     let mut catalogue = (&cache as &dyn Store).catalogue().await.unwrap_or_default();
+    let is_text = |entry: &&Source| Subject::Texts.sets().iter().any(|set| set.id() == entry.set());
+    catalogue.sources = entries.iter().filter(is_text).cloned().collect();
     let mut missing = Vec::new();
     for (set, name) in sets.into_iter().zip(names) {
         if !arguments.set.is_empty() && !arguments.set.iter().any(|wanted| wanted == name) {
@@ -83,14 +85,14 @@ pub async fn run(arguments: &Arguments, output: Output) -> Result<()> {
 }
 
 /// Makes sure that every file of a set is in place. A file gets its name only after its hash is checked.
-fn install(set: &[Entry], cache: &Path, from: Option<&Path>, downloads: &Path) -> Result<()> {
+fn install(set: &[Source], cache: &Path, from: Option<&Path>, downloads: &Path) -> Result<()> {
     for entry in set {
         let target = cache.join("data").join(&entry.file);
-        if entry.read(&target).is_ok() {
+        if manifest::open(entry, &target).is_ok() {
             continue;
         }
         let bytes = match from {
-            Some(folder) => entry.read(&folder.join(&entry.file))?,
+            Some(folder) => manifest::open(entry, &folder.join(&entry.file))?,
             None => download::fetch(entry, downloads)?,
         };
         disk::write(&target, &bytes)?;

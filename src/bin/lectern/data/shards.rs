@@ -4,40 +4,34 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use lectern::data::{album::Album, corpus::Corpus, split::Split, table::Table};
-use lectern::spec::{Catalogue, NetworkId, PUBLISHED};
+use lectern::data::{installed, public};
+use lectern::spec::{Catalogue, DataSet, NetworkId, PUBLISHED};
 use lectern::weights::Weights;
 
 use crate::disk;
 
 /// Writes a set's shards, and enters them in the catalogue.
-pub fn cut(set: &str, cache: &Path, catalogue: &mut Catalogue) -> Result<()> {
-    let read = |name: &str| fs::read(cache.join("data").join(set).join(name));
-    match set {
-        "quora" => {
-            let table = |name: &str| anyhow::Ok(Table::read(name, &read(name)?)?);
-            let natural = [table("trainsmall.csv")?, table("test_0125.csv")?];
-            let split = Split::quora(&natural, &table("cleaned_text.csv")?)?;
-            let shards = split.shards();
-            Corpus::files(split)
-                .try_for_each(|(path, bytes)| disk::write(&cache.join(path), &bytes))?;
-            catalogue.quora = Some(shards);
+pub fn cut(name: &str, cache: &Path, catalogue: &mut Catalogue) -> Result<()> {
+    let read = |file: &str| {
+        let path = cache.join("data").join(name).join(file);
+        fs::read(&path).map_err(|cause| lectern::Error::Load {
+            path: path.display().to_string(),
+            cause: cause.to_string(),
+        })
+    };
+    if name == "checkpoints" {
+        for (depth, file) in PUBLISHED {
+            let path = cache.join(NetworkId::Published(depth).path());
+            disk::write(&path, &Weights::from_checkpoint(read(file)?)?.to_file()?)?;
         }
-        "cifar10" => {
-            let (training, test) = (read("data_batch_1.bin")?, read("test_batch.bin")?);
-            Album::files(&training, &test)
-                .try_for_each(|(path, bytes)| disk::write(&cache.join(path), bytes))?;
-            catalogue.cifar10 = true;
-        }
-        "checkpoints" => {
-            for (depth, name) in PUBLISHED {
-                let path =
-                    NetworkId::Published(depth).path().expect("a published network has a file");
-                disk::write(&cache.join(path), &Weights::from_checkpoint(read(name)?)?.to_file()?)?;
-            }
-            catalogue.published = true;
-        }
-        _ => {}
+        catalogue.published = true;
     }
+    let Ok(set) = serde_json::from_value::<DataSet>(name.into()) else { return Ok(()) };
+    let Some(files) = public::cut(set, &read)? else { return Ok(()) };
+    files
+        .each
+        .iter()
+        .try_for_each(|(file, bytes)| disk::write(&cache.join(installed(set)).join(file), bytes))?;
+    catalogue.enter(set, files.shards);
     Ok(())
 }
