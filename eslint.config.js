@@ -5,5 +5,5 @@ export default [
   { ignores: ["dist/", "target/"] },
   js.configs.recommended,
   { ignores: ["web/"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
-  { files: ["web/**"], languageOptions: { sourceType: "script", globals: { ...globals.worker, wasm_bindgen: "readonly" } } },
+  { files: ["web/**"], languageOptions: { globals: { ...globals.browser, ...globals.worker } } },
 ];

@@ -1,29 +1,40 @@
 // Serves the built site and starts Chromium, for the benchmarks and the journeys alike.
 
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import sirv from "sirv";
 
+/** @type {(folder?: string) => import("../web/js/release.js").Release} */
+export const release = (folder = "dist") => JSON.parse(readFileSync(`${folder}/release.json`, "utf8"));
+
 /**
- * Serves `dist/` on a free loopback port, under a sub-path, as a plain static host would.
- * @param {(path: string) => Promise<boolean> | boolean} [has] Awaited for each request; false makes it a 404.
- * @returns {Promise<{url: string, requests: string[], close: () => void}>}
+ * Serves a site on a free loopback port, under a sub-path, as a plain static host would. In `requests`
+ * and for `has`, a packed file goes by the path that it had before it was packed.
+ * @param {(path: string, response: import("node:http").ServerResponse) => Promise<boolean> | boolean} [has]
+ *   Awaited for each request. False makes it a 404, unless `has` has answered it itself.
+ * @returns {Promise<{url: string, requests: string[], sent: () => number, close: () => void}>}
  */
-export async function serve(has = () => true) {
-  const files = sirv("dist", { dev: true, etag: true });
+export async function serve(has = () => true, folder = "dist") {
+  const files = sirv(folder, { dev: true, etag: true });
+  const paths = new Map(Object.entries(release(folder).files).map(([path, [address]]) => [address, path]));
   /** @type {string[]} */
   const requests = [];
   const server = createServer(async (request, response) => {
-    const [, path] = /^\/class\/([^?]*)/.exec(request.url ?? "") ?? [];
+    const [, address] = /^\/(?:class|other)\/([^?]*)/.exec(request.url ?? "") ?? [];
+    const path = paths.get(address) ?? address;
     if (path !== undefined) requests.push(path);
-    if (path === undefined || !(await has(path))) return void response.writeHead(404).end();
-    request.url = `/${path}`;
+    if (path === undefined || !(await has(path, response))) return void (response.headersSent || response.writeHead(404).end());
+    request.url = `/${address}`;
     files(request, response);
   });
+  /** @type {import("node:net").Socket[]} */
+  const sockets = [];
+  server.on("connection", (socket) => sockets.push(socket));
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
-  const close = () => void server.close().closeAllConnections();
-  return { url: `http://127.0.0.1:${port}/class/`, requests, close };
+  const sent = () => sockets.reduce((sum, socket) => sum + socket.bytesWritten, 0);
+  return { url: `http://127.0.0.1:${port}/class/`, requests, sent, close: () => void server.close().closeAllConnections() };
 }
 
 /**

@@ -55,6 +55,10 @@ need_rust() {
   cargo fetch --locked --quiet
 }
 
+need_wasm_opt() {
+  has wasm-opt || install_crate wasm-opt ^0.116
+}
+
 install_crate() {
   say "Installing $1"
   cargo install --locked --force --root "$LECTERN_CACHE/tools" --version "$2" "$1"
@@ -96,5 +100,5 @@ copy_data() {
 
 build_site() {
   say "Building the site (the first time, this takes about a quarter of an hour on two cores)"
-  trunk build
+  trunk build "$@"
 }

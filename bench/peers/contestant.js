@@ -12,11 +12,10 @@ export class Contestant {
 
   /**
    * @param {string} url
-   * @param {WorkerType} type
    * @param {number} capSeconds How long to wait for any answer.
    */
-  constructor(url, type, capSeconds) {
-    this.#worker = new Worker(url, { type });
+  constructor(url, capSeconds) {
+    this.#worker = new Worker(url, { type: "module" });
     this.#capSeconds = capSeconds;
     this.#crashed = new Promise((_, reject) => {
       this.#worker.onerror = (event) => reject(new Error(event.message ?? "its worker could not be loaded"));

@@ -61,15 +61,13 @@ export async function race(browser, url, { workload, device, names, seconds }) {
  * @returns {Promise<Lane>}
  */
 async function enter(page, name, workload, device) {
-  /** @type {[string, WorkerType]} */
-  const [script, type] = name === OURS ? ["/site/worker.js", "classic"] : [`/${name}.js`, "module"];
   const contestant = await page.evaluateHandle(
-    async ({ module, url, type, cap }) => {
+    async ({ module, url, cap }) => {
       /** @type {typeof import("./contestant.js")} */
       const { Contestant } = await import(module);
-      return new Contestant(url, type, cap);
+      return new Contestant(url, cap);
     },
-    { module: "/contestant.js", url: `${script}?${device}`, type, cap: CAP_SECONDS },
+    { module: "/contestant.js", url: `/${name}.js?${device}`, cap: CAP_SECONDS },
   );
   /** @type {Lane} */
   const lane = {

@@ -7,6 +7,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import sirv from "sirv";
+import { release } from "../site.js";
 
 /** @type {(path: string) => string} */
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -20,12 +21,12 @@ const bundle = (peer) =>
  * @returns {Promise<{url: string, close: () => void}>}
  */
 export async function serve(peers) {
-  if (!existsSync("dist/worker.js")) throw new Error("The site is not built. Run scripts/bench, which builds it.");
+  if (!existsSync("dist/release.json")) throw new Error("The site is not built. Run scripts/bench, which builds it.");
   const counter = readFileSync(here("count.js"));
   /** @type {Map<string, string | Buffer>} */
   const scripts = new Map([
-    ["/contestant.js", readFileSync(here("contestant.js"))],
-    ["/site/worker.js", Buffer.concat([counter, readFileSync("dist/worker.js")])],
+    ["/contestant.js", readFileSync(here("contestant.js"), "utf8")],
+    ["/lectern.js", `${counter}await import("/site/app-${release().id}/worker.js");`],
   ]);
   for (const peer of peers) scripts.set(`/${peer}.js`, Buffer.concat([counter, bundle(peer)]));
   const folders = new Map([

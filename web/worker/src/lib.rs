@@ -1,22 +1,36 @@
 //! Lectern's engine in a web worker. The protocol is in [`lectern::spec::Request`].
+//!
+//! Each binary serves some of the requests, and so holds only the code for those.
 
-mod service;
+pub mod heavy;
+pub mod quick;
+pub mod reader;
 mod shelf;
 mod site;
+mod state;
 mod training;
 
 use std::rc::Rc;
 
+use futures::future::LocalBoxFuture;
 use js_sys::{Array, Promise};
-use lectern::spec::{Job, Reply, WORKER, device::DeviceKind};
+use lectern::spec::{Job, Reply, Request, WORKER, device::DeviceKind};
+use serde::Serialize;
+use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{DedicatedWorkerGlobalScope, MessageChannel, MessageEvent};
 
-use service::Service;
+pub use state::State;
+
+/// A job under way.
+pub type Served<'a> = LocalBoxFuture<'a, lectern::Result<()>>;
+
+/// Does one job.
+pub type Serve = fn(&State, Job, Request) -> Served<'_>;
 
 /// Opens the device, then serves requests for the life of the worker.
-pub fn start(kind: DeviceKind) {
+pub fn start(kind: DeviceKind, serve: Serve) {
     std::panic::set_hook(Box::new(|panic| {
         console_error_panic_hook::hook(panic);
         die(panic.payload_as_str().unwrap_or("an internal error"));
@@ -26,19 +40,19 @@ pub fn start(kind: DeviceKind) {
     }
     spawn_local(async move {
         match lectern::device::open(kind).await {
-            Ok(device) => listen(Rc::new(Service::new(device))),
+            Ok(device) => listen(Rc::new(State::new(device)), serve),
             Err(error) => die(&error.to_string()),
         }
     });
 }
 
-fn listen(service: Rc<Service>) {
+fn listen(state: Rc<State>, serve: Serve) {
     let receive = move |message: MessageEvent| {
         let (job, request) =
             serde_wasm_bindgen::from_value(message.data()).expect("a request from the page");
-        let service = service.clone();
+        let state = state.clone();
         spawn_local(async move {
-            let served = service.serve(job, request).await;
+            let served = serve(&state, job, request).await;
             post(
                 job,
                 &served.map_or_else(|error| Reply::Failed(error.to_string()), |()| Reply::Done),
@@ -50,12 +64,19 @@ fn listen(service: Rc<Service>) {
     post(WORKER, &Reply::Done);
 }
 
+fn refuse() -> lectern::Result<()> {
+    Err(lectern::Error::Device("this work is for another worker".into()))
+}
+
 fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
 }
 
 fn post(job: Job, reply: &Reply) {
-    let reply = serde_wasm_bindgen::to_value(reply).expect("replies are plain data");
+    // With maps as objects, an event is what the command prints as JSON.
+    let reply = reply
+        .serialize(&Serializer::new().serialize_maps_as_objects(true))
+        .expect("replies are plain data");
     scope().post_message(&Array::of2(&job.into(), &reply)).expect("replies can be cloned");
 }
 

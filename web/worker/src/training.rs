@@ -7,35 +7,40 @@ use std::time::Duration;
 use futures::channel::mpsc::{self, UnboundedReceiver};
 use futures::{FutureExt, StreamExt, future};
 use lectern::spec::{Command, Event, Job, Reply};
-use lectern::{Result, train::Race};
+use lectern::{Result, device::Device, lab::trial, train::Race};
 
-use crate::{breathe, post};
+use crate::{breathe, die, post};
 
 /// Long enough that reading results back costs little, short enough that Pause feels instant.
 const SLICE: Duration = Duration::from_millis(60);
+
+/// A run's checkpoints are this many seconds of its own work apart, and a pause makes one too.
+const CHECKPOINTS: f64 = 3.0;
 
 /// Runs until the race ends or is stopped. Stop is obeyed even in the middle of a download.
 pub async fn drive(
     job: Job,
     race: impl Future<Output = Result<Race>>,
     commands: UnboundedReceiver<Command>,
+    device: Device,
 ) -> Result<()> {
     let (sender, others) = mpsc::unbounded();
     let until_stop = commands.take_while(|&command| future::ready(command != Command::Stop));
     let stopped = until_stop
         .all(|command| future::ready(sender.unbounded_send(command).is_ok()))
         .map(|_| Ok(()));
-    future::select(pin!(stopped), pin!(obey(job, race, others))).await.factor_first().0
+    future::select(pin!(stopped), pin!(obey(job, race, others, device))).await.factor_first().0
 }
 
 async fn obey(
     job: Job,
     race: impl Future<Output = Result<Race>>,
     mut commands: UnboundedReceiver<Command>,
+    device: Device,
 ) -> Result<()> {
     let (mut race, mut running) = (race.await?, false);
-    // Models are megabytes, so each run's newest is held back until the run pauses or ends.
-    let mut models = BTreeMap::new();
+    // Models are megabytes, so each run's newest is held back until a checkpoint, a pause or its end.
+    let (mut models, mut saved) = (BTreeMap::new(), BTreeMap::new());
     while !race.is_over() {
         let command = if running {
             commands.next().now_or_never().unwrap_or(Some(Command::Run))
@@ -48,6 +53,11 @@ async fn obey(
             Some(Command::Pause) => Vec::new(),
             Some(Command::Stop) | None => break,
         };
+        // A GPU can go wrong at any time, and nothing of this slice is told until it has proved itself.
+        if let Err(error) = trial::spot_check(&device).await {
+            die(&error.to_string());
+            break;
+        }
         running = command == Some(Command::Run);
         let send = |event| post(job, &Reply::Event(event));
         for event in events {
@@ -57,6 +67,16 @@ async fn obey(
                     models.remove(&run).into_iter().chain([event]).for_each(send)
                 }
                 _ => send(event),
+            }
+        }
+        for run in race.runs() {
+            let (step, seconds) = saved.get(&run.index).copied().unwrap_or((0, 0.0));
+            let due = run.step() > step
+                && (command == Some(Command::Pause) || run.seconds() > seconds + CHECKPOINTS);
+            if due && let Some(file) = run.save().await? {
+                saved.insert(run.index, (run.step(), run.seconds()));
+                models.remove(&run.index).into_iter().for_each(send);
+                post(job, &Reply::Saved { run: run.index, step: run.step(), file });
             }
         }
         post(job, &Reply::Progress(race.progress()));

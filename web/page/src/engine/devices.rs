@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use js_sys::{Function, Promise, Reflect};
+use js_sys::{Function, Promise};
 use lectern::spec::device::{Choice, DeviceKind, Gpu, Timing, Work};
 use lectern::spec::{Reply, Request};
 use leptos::{prelude::*, task::spawn_local};
@@ -26,6 +26,8 @@ pub struct Devices {
     /// The one check, which all work on WebGPU waits for.
     checked: StoredValue<Option<Promise>, LocalStorage>,
     passed: RwSignal<bool>,
+    /// How often its worker has died.
+    losses: StoredValue<u32>,
 }
 
 fn address() -> Option<Url> {
@@ -46,10 +48,11 @@ impl Devices {
             timings: RwSignal::default(),
             checked: StoredValue::new_local(None),
             passed: RwSignal::new(false),
+            losses: StoredValue::new(0),
         };
         worker::on_death(move |role, cause| {
             if role == GPU {
-                devices.fail(&cause);
+                devices.lose(&cause);
             }
         });
         spawn_local(async move {
@@ -59,7 +62,7 @@ impl Devices {
             if gpu == Gpu::Hardware {
                 let _ = ask(
                     Role::Scorer,
-                    &Request::Score { model: lectern::spec::SHIPPED, texts: Vec::new() },
+                    &Request::Score { model: lectern::spec::SHIPPED.into(), texts: Vec::new() },
                 )
                 .await;
             }
@@ -125,13 +128,38 @@ impl Devices {
         }
     }
 
+    /// What the browser calls its adapter.
+    pub fn adapter(self) -> String {
+        self.adapter.get_value()
+    }
+
+    /// How often WebGPU has been lost.
+    pub fn losses(self) -> u32 {
+        self.losses.get_value()
+    }
+
+    /// A device that has worked gets one more chance, since a laptop loses its GPU whenever it sleeps.
+    fn lose(self, cause: &str) {
+        *self.losses.write_value() += 1;
+        let had_passed = std::mem::take(&mut *self.passed.write());
+        if had_passed && self.losses() == 1 {
+            self.checked.set_value(None);
+            spawn_local(async move {
+                self.check().await;
+            });
+        } else {
+            self.fail(cause);
+        }
+    }
+
     fn fail(self, cause: &str) {
         if !matches!(self.gpu.get_untracked(), Gpu::Absent | Gpu::Insecure | Gpu::Failed(_)) {
             self.gpu.set(Gpu::Failed(cause.into()));
         }
     }
 
-    async fn check(self) -> bool {
+    /// Whether WebGPU gives right answers.
+    pub async fn check(self) -> bool {
         let checked = self.checked.get_value().unwrap_or_else(|| {
             wasm_bindgen_futures::future_to_promise(async move {
                 let passed = ask(GPU, &Request::Check).await.inspect_err(|cause| self.fail(cause));
@@ -180,7 +208,7 @@ async fn probe() -> Option<(Gpu, String)> {
     if !window().is_secure_context() {
         return Some((Gpu::Insecure, String::new()));
     }
-    let get = |from: &JsValue, key: &str| Reflect::get(from, &key.into()).unwrap_or_default();
+    let get = crate::host::field;
     let gpu = get(&window().navigator(), "gpu");
     let request: Function = get(&gpu, "requestAdapter").dyn_into().ok()?;
     let adapter =

@@ -1,24 +1,114 @@
 //! The labs. A new one is a folder here and a line in [`LABS`].
 
 mod activations;
-mod questions;
+mod cbr;
+mod convolution;
+pub mod questions;
 mod resnet;
 
-use lectern::spec::device::Work;
-use leptos::prelude::AnyView;
+use lectern::spec::{
+    Experiment, MAX_CHECKPOINT_BYTES, Model, ModelId, Reply, Request, SignalNet, Subject,
+};
+use leptos::{prelude::*, task::spawn_local};
 
-pub struct Lab {
+pub use convolution::Learnt;
+
+use crate::engine::{Role, ask, files};
+use crate::widgets::{Given, Wanted, alert, drop_zone};
+
+/// A page of a lab.
+pub struct Step {
     /// What follows `#/` in the address.
-    pub path: &'static str,
+    pub place: &'static str,
     pub name: &'static str,
-    /// What its device is chosen for.
-    pub work: Work,
     pub view: fn() -> AnyView,
 }
 
+pub struct Lab {
+    pub name: &'static str,
+    /// What it shows, in a sentence.
+    pub about: &'static str,
+    pub steps: &'static [Step],
+}
+
 #[rustfmt::skip]
-pub static LABS: [Lab; 3] = [
-    Lab { path: "questions", name: "Questions", work: Work::Recurrent, view: questions::lab },
-    Lab { path: "activations", name: "Activations", work: Work::Recurrent, view: activations::lab },
-    Lab { path: "resnet", name: "ResNet", work: Work::ResNet, view: resnet::lab },
+pub static LABS: [Lab; 5] = [
+    Lab { name: "Questions", about: "Train a recurrent network to spot insincere questions, and follow it word by word.", steps: &[
+        Step { place: "questions", name: "Questions", view: questions::lab },
+    ] },
+    Lab { name: "Activations", about: "Watch ReLU's units die while swish's keep learning.", steps: &[
+        Step { place: "activations", name: "Activations", view: activations::lab },
+    ] },
+    Lab { name: "Cases", about: "Let remembered cases steer the training step, and race them against a fixed one.", steps: &[
+        Step { place: "cbr", name: "The race", view: cbr::race },
+        Step { place: "cbr/system", name: "The whole system", view: cbr::system },
+    ] },
+    Lab { name: "Convolution", about: "Learn filters without labels, slide and pool them, then do the same to text.", steps: &[
+        Step { place: "convolution", name: "Learn filters", view: convolution::autoencoder },
+        Step { place: "convolution/slide", name: "Slide and pool", view: convolution::slide },
+        Step { place: "convolution/classify", name: "Classify", view: convolution::classify },
+        Step { place: "convolution/text", name: "Text", view: convolution::text },
+    ] },
+    Lab { name: "ResNet", about: "Classify a photo with 164 layers, and see why shortcuts matter.", steps: &[
+        Step { place: "resnet", name: "ResNet", view: resnet::lab },
+    ] },
 ];
+
+pub fn steps() -> impl Iterator<Item = &'static Step> + Clone {
+    LABS.iter().flat_map(|lab| lab.steps)
+}
+
+/// Whether a place can show an experiment.
+pub fn suits(place: &str, experiment: &Experiment) -> bool {
+    experiment.runs.iter().all(|run| match run.model {
+        Model::SignalCnn(SignalNet { stream, .. }) => {
+            place == if stream.is_some() { "cbr/system" } else { "cbr" }
+        }
+        Model::Autoencoder(_) => place == "convolution",
+        model if model.subject() == Subject::Pictures => {
+            matches!(place, "cbr" | "convolution/classify" | "resnet")
+        }
+        _ => matches!(place, "questions" | "activations" | "convolution/text"),
+    })
+}
+
+/// A place to drop a model of texts on. `take` gets its name, its id and its number of classes, and may refuse it.
+fn text_model(
+    take: impl Fn(String, ModelId, usize) -> Result<(), &'static str> + Copy + 'static,
+) -> AnyView {
+    let problem = RwSignal::new(None);
+    let load = move |mut given: Given| {
+        let (name, file) = given.remove(0);
+        if file.size() > MAX_CHECKPOINT_BYTES as f64 {
+            return problem.set(Some(format!(
+                "{name} is over the limit of {} MB.",
+                MAX_CHECKPOINT_BYTES / 1_000_000
+            )));
+        }
+        spawn_local(async move {
+            let path = files::keep_new(file);
+            let taken =
+                ask(Role::Scorer, &Request::Classes(path.clone())).await.and_then(|reply| {
+                    let classes =
+                        if let Some(Reply::Texts(classes)) = reply { classes.len() } else { 0 };
+                    Ok(take(name.clone(), path.clone(), classes)?)
+                });
+            problem.try_set(
+                taken
+                    .inspect_err(|_| files::forget(&path))
+                    .err()
+                    .map(|cause| format!("{name} was not loaded. {cause}")),
+            );
+        });
+    };
+    (
+        drop_zone(
+            "Drop a model, or choose one",
+            "A .safetensors file that Lectern saved",
+            Wanted::File,
+            load,
+        ),
+        alert(problem.into()),
+    )
+        .into_any()
+}

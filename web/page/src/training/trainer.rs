@@ -1,13 +1,18 @@
-//! One lab's training: the experiment that is set up, and the job that runs it.
+//! One place's training: the experiment that is set up, and what its buttons do.
 
 use futures::future::{AbortHandle, abortable};
-use lectern::spec::device::Work;
-use lectern::spec::{Command, DataSet, Event, Experiment, Job, Progress, Reply, Request, Subject};
+use lectern::spec::{Command, DataSet, Experiment, Job, Progress, Request, preset};
 use leptos::{prelude::*, task::spawn_local};
 
-use super::{Log, RunLog};
-use crate::engine::{Data, Devices, Role, call, tell};
+use super::keeping::Shelved;
+use super::{Log, Record, RunLog};
+use crate::engine::{Data, Devices, Role, files, stop, tell};
+use crate::host;
+use crate::shell::Stage;
 use crate::widgets::{Axis, Series};
+
+/// How many earlier experiments stay on the charts.
+const EARLIER: usize = 3;
 
 #[derive(Clone, PartialEq)]
 pub enum Status {
@@ -22,8 +27,8 @@ pub enum Status {
 
 /// What a lab may want to act on.
 pub enum Milestone {
-    /// A run has a new best model.
-    Model { run: usize, step: u32, file: Vec<u8> },
+    /// A run has a new best model, in the file at this path. The one before it is gone.
+    Model { run: usize, step: u32, path: String },
     /// A run has ended, well or not.
     Ended { run: usize, sound: bool },
     /// The unfinished runs are gone.
@@ -32,40 +37,68 @@ pub enum Milestone {
 
 #[derive(Clone, Copy)]
 pub struct Trainer {
+    /// What follows `#/` in its address.
+    pub place: &'static str,
+    /// The preset that it opens on, and the one that its experiment was made from.
+    pub(super) first: &'static str,
+    pub preset: RwSignal<&'static str>,
     /// What Train will run.
     pub experiment: RwSignal<Experiment>,
+    /// That experiment, as the query of a link.
+    pub query: RwSignal<String>,
     /// `None` before the first start, and after a reset.
     pub log: RwSignal<Option<Log>>,
+    /// Finished experiments from before, the newest last.
+    pub earlier: RwSignal<Vec<Log>>,
     pub status: RwSignal<Status>,
     pub progress: RwSignal<Progress>,
-    job: StoredValue<Option<(Role, Job)>>,
+    /// Whether a link is being read, and what was wrong with the last.
+    pub(super) opening: RwSignal<bool>,
+    pub(super) bad_link: RwSignal<Option<String>>,
+    pub(super) record: StoredValue<Option<Record>, LocalStorage>,
+    pub(super) shelved: RwSignal<Shelved>,
+    pub(super) jobs: StoredValue<Vec<(Role, Job)>>,
     task: StoredValue<Option<AbortHandle>>,
     /// What the next job is told when it starts.
-    command: StoredValue<Command>,
-    devices: Devices,
-    /// The data sets that the site has.
+    pub(super) command: StoredValue<Command>,
+    pub(super) devices: Devices,
     pub installed: Data,
-    notify: Callback<Milestone>,
+    pub(super) notify: Callback<Milestone>,
 }
 
 impl Trainer {
     pub fn new(
-        experiment: Experiment,
+        place: &'static str,
+        first: &'static str,
         notify: impl Fn(Milestone, RwSignal<Option<Log>>) + Send + Sync + 'static,
     ) -> Self {
         let log = RwSignal::new(None);
-        Self {
-            experiment: RwSignal::new(experiment),
+        let trainer = Self {
+            place,
+            first,
+            preset: RwSignal::new(first),
+            experiment: RwSignal::new(preset::named(first).expect("a listed preset")),
+            query: RwSignal::default(),
             log,
+            earlier: RwSignal::default(),
             status: RwSignal::new(Status::Idle),
             progress: RwSignal::default(),
-            job: StoredValue::new(None),
+            opening: RwSignal::new(false),
+            bad_link: RwSignal::new(None),
+            record: StoredValue::new_local(None),
+            shelved: RwSignal::default(),
+            jobs: StoredValue::default(),
             task: StoredValue::new(None),
             command: StoredValue::new(Command::Pause),
             devices: expect_context(),
             installed: expect_context(),
             notify: Callback::new(move |milestone| notify(milestone, log)),
-        }
+        };
+        let stage = expect_context::<Stage>();
+        stage.trainers.write().push(trainer);
+        trainer.follow_address(stage);
+        Effect::new(move || host::stay_awake(place, trainer.status.get() == Status::Running));
+        trainer
     }
 
     /// The data set that Train will use, once that is known.
@@ -79,132 +112,153 @@ impl Trainer {
         matches!(self.status.get(), Status::Running | Status::Stopping | Status::Paused)
     }
 
-    /// Obeys a button. With nothing under way, it starts the experiment first.
+    /// Whether Train would go on with the experiment that is showing.
+    pub fn can_resume(self) -> bool {
+        let unchanged = || {
+            self.log
+                .read()
+                .as_ref()
+                .is_some_and(|log| log.data.is_some() && log.experiment == *self.experiment.read())
+        };
+        self.is_live() || matches!(self.status.get(), Status::Failed(_)) && unchanged()
+    }
+
+    /// Obeys a button. With nothing to go on with, it starts the experiment first.
     pub fn press(self, command: Command) {
-        if !untrack(|| self.is_live()) {
-            self.start(1);
+        if self.opening.get_untracked() {
+            return;
+        }
+        if !untrack(|| self.can_resume()) {
+            self.begin(1);
         }
         self.status.set(if command == Command::Run { Status::Running } else { Status::Stopping });
         self.command.set_value(command);
         self.steer(command);
+        if self.task.read_value().is_none() {
+            let (task, handle) = abortable(async move {
+                let ran = self.run().await;
+                self.task.set_value(None);
+                self.status.set(ran.map_or_else(Status::Failed, |()| Status::Finished));
+            });
+            self.task.set_value(Some(handle));
+            spawn_local(async { task.await.unwrap_or(()) });
+        }
+    }
+
+    /// Runs, or pauses if it is running.
+    pub fn toggle(self) {
+        self.press(if self.status.get_untracked() == Status::Running {
+            Command::Pause
+        } else {
+            Command::Run
+        });
     }
 
     /// Runs the experiment once for each of this many seeds, counting up from its own.
     pub fn repeat(self, seeds: usize) {
-        self.start(seeds as u32);
+        self.begin(seeds as u32);
         self.press(Command::Run);
     }
 
-    /// Stops, and clears the curves. The settings and the seed stay.
+    fn begin(self, seeds: u32) {
+        self.reset();
+        let record = Record::new(
+            self.place,
+            self.query.get_untracked(),
+            self.experiment.get_untracked(),
+            seeds,
+        );
+        self.log.set(Some(Log::new(&record)));
+        self.record.set_value(Some(record));
+        self.status.set(Status::Stopping);
+    }
+
+    /// Stops, and gives up what is unfinished. The settings and the seed stay.
     pub fn reset(self) {
-        self.steer(Command::Stop);
-        self.job.set_value(None);
-        self.task.get_value().inspect(|task| task.abort());
-        self.log.set(None);
+        let finished = self.record.read_value().as_ref().is_none_or(|record| record.finished);
+        if !finished {
+            self.unshelve();
+        }
+        self.clear();
+    }
+
+    /// Stops and clears the curves, but leaves storage alone.
+    pub(super) fn clear(self) {
+        self.task.write_value().take().inspect(|task| task.abort());
+        self.end_jobs();
+        let (log, record) = (self.log.write().take(), self.record.write_value().take());
+        if let Some((log, record)) = log.zip(record) {
+            let draft = |run: usize| log.runs().get(run).is_none_or(|run| run.outcome.is_none());
+            let drafts = record.models.iter().filter(|made| draft(made.run));
+            drafts.chain(&record.checkpoints).for_each(|made| files::forget(&made.path));
+            if record.finished {
+                self.earlier.update(|earlier| {
+                    earlier.retain(|other| other.experiment != log.experiment);
+                    earlier.push(log);
+                    earlier.drain(..earlier.len().saturating_sub(EARLIER));
+                });
+            }
+        }
+        self.shelved.set(Shelved::default());
         self.status.set(Status::Idle);
         self.progress.set(Progress::default());
         self.notify.run(Milestone::Reset);
     }
 
-    /// A curve of every run, or of none yet.
+    /// Puts a preset in place of the experiment, and keeps its seed.
+    pub fn load(self, name: &'static str) {
+        let (old, mut new) =
+            (self.experiment.get_untracked(), preset::named(name).expect("a listed preset"));
+        new.seed = old.seed;
+        new.data = new.data.or(old.data.filter(|set| {
+            matches!(set, DataSet::Own | DataSet::Photo) && old.subject() == new.subject()
+        }));
+        self.reset();
+        self.earlier.write().clear();
+        self.preset.set(name);
+        self.experiment.set(new);
+    }
+
+    /// A curve of every run, over those of earlier experiments.
     pub fn series(
         self,
         curve: impl Fn(&RunLog) -> Vec<(f64, f64)> + Send + Sync + 'static,
     ) -> Signal<Vec<Series>> {
         Signal::derive(move || {
-            self.log.read().as_ref().map(|log| log.series(&curve)).unwrap_or_default()
+            let earlier = self.earlier.read();
+            let faded = earlier.iter().flat_map(|log| log.series(&curve)).map(Series::faded);
+            faded.chain(self.log.read().iter().flat_map(|log| log.series(&curve))).collect()
         })
     }
 
-    /// An axis over the whole length of the runs.
+    /// An axis over the whole length of the runs, or as far as they have come if a target may end them early.
     pub fn step_axis(self) -> Signal<Axis> {
-        let steps =
-            move || self.log.read().as_ref().map(Log::planned_steps).filter(|&steps| steps > 0);
-        Signal::derive(move || Axis::fixed("training step", 0.0, steps().unwrap_or(1000).into()))
+        Signal::derive(move || {
+            let aims = self.experiment.read().runs.iter().any(|run| run.training.target > 0.0);
+            let steps = self.log.read().as_ref().map(Log::planned_steps).filter(|&steps| steps > 0);
+            Axis::covering(
+                "training step",
+                0.0,
+                if aims { 100 } else { steps.unwrap_or(1000) }.into(),
+            )
+        })
     }
 
-    fn steer(self, command: Command) {
-        if let Some((role, job)) = self.job.get_value() {
-            tell(role, &Request::Steer(job, command));
-        }
+    pub(super) fn steer(self, command: Command) {
+        self.jobs
+            .get_value()
+            .into_iter()
+            .for_each(|(role, job)| tell(role, &Request::Steer(job, command)));
     }
 
-    fn start(self, seeds: u32) {
-        self.reset();
-        let experiment = self.experiment.get_untracked();
-        self.log.set(Some(Log {
-            experiment: experiment.clone(),
-            device: None,
-            data: None,
-            seeds: Vec::new(),
-        }));
-        self.status.set(Status::Stopping);
-        let (task, handle) = abortable(async move {
-            let ran = self.run(experiment, seeds).await;
-            self.job.set_value(None);
-            self.status.set(ran.map_or_else(Status::Failed, |()| Status::Finished));
-        });
-        self.task.set_value(Some(handle));
-        spawn_local(async { task.await.unwrap_or(()) });
-    }
-
-    async fn run(self, experiment: Experiment, seeds: u32) -> Result<(), String> {
-        let work =
-            if experiment.subject() == Subject::Questions { Work::Recurrent } else { Work::ResNet };
-        let device = self.devices.ready(work).await;
-        self.edit_log(|log| log.device = Some(device));
-        for repeat in 0..seeds {
-            let seeded =
-                Experiment { seed: experiment.seed.wrapping_add(repeat), ..experiment.clone() };
-            let mut training = call(Role::Heavy(device), &Request::Train(seeded));
-            self.job.set_value(Some((Role::Heavy(device), training.job)));
-            self.steer(self.command.get_value());
-            while let Some(reply) = training.next().await? {
-                self.receive(reply, repeat, seeds);
-            }
-        }
-        Ok(())
-    }
-
-    fn receive(self, reply: Reply, repeat: u32, seeds: u32) {
-        match reply {
-            Reply::Event(Event::Improved { run, step, model }) => {
-                self.notify.run(Milestone::Model { run, step, file: model })
-            }
-            Reply::Event(event) => {
-                if let Event::Ended { run, outcome } = &event {
-                    self.notify
-                        .run(Milestone::Ended { run: *run, sound: outcome.diverged.is_none() });
-                }
-                self.edit_log(|log| log.record(event));
-            }
-            Reply::Progress(Progress { share, seconds_left }) => {
-                let spent: f64 = self.log.with_untracked(|log| {
-                    let earlier =
-                        log.iter().flat_map(|log| log.seeds.iter().take(repeat as usize)).flatten();
-                    earlier.filter_map(|run| Some(run.outcome.as_ref()?.seconds)).sum()
-                });
-                let a_seed = |left: f64| {
-                    if repeat > 0 {
-                        spent / f64::from(repeat)
-                    } else {
-                        left / (1.0 - share).max(0.01)
-                    }
-                };
-                self.progress.set(Progress {
-                    share: (f64::from(repeat) + share) / f64::from(seeds),
-                    seconds_left: seconds_left
-                        .map(|left| left + a_seed(left) * f64::from(seeds - repeat - 1)),
-                });
-            }
-            Reply::Waiting if self.status.get_untracked() == Status::Stopping => {
-                self.status.set(Status::Paused)
-            }
-            _ => {}
-        }
-    }
-
-    fn edit_log(self, edit: impl FnOnce(&mut Log)) {
-        self.log.update(|log| log.as_mut().map_or((), edit));
+    pub(super) fn end_jobs(self) {
+        self.steer(Command::Stop);
+        let lanes = self
+            .jobs
+            .write_value()
+            .split_off(0)
+            .into_iter()
+            .filter(|(role, _)| matches!(role, Role::Lane(_)));
+        lanes.for_each(|(role, _)| stop(role));
     }
 }

@@ -30,6 +30,11 @@ impl Axis {
         Self { ceiling: 3.0 * guess, ..Self::covering("median cross-entropy", 0.0, guess) }
     }
 
+    /// Stops it growing past a value. Of a logarithmic axis, give the log.
+    pub fn capped(self, ceiling: f64) -> Self {
+        Self { ceiling, ..self }
+    }
+
     /// Gives each power of ten the same room.
     pub fn logarithmic(self) -> Self {
         Self { low: self.low.log10(), high: self.high.log10(), logarithmic: true, ..self }
@@ -57,9 +62,10 @@ impl Axis {
         100.0 * ((self.warp(value) - self.low) / (self.high - self.low)).clamp(0.0, 1.0)
     }
 
-    /// The value at a share of a linear axis's length.
+    /// The value at a share of its length.
     pub fn value(self, share: f64) -> f64 {
-        self.low + share.clamp(0.0, 1.0) * (self.high - self.low)
+        let warped = self.low + share.clamp(0.0, 1.0) * (self.high - self.low);
+        if self.logarithmic { 10_f64.powf(warped) } else { warped }
     }
 
     /// Up to seven round values, with their places.

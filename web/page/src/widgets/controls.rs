@@ -36,7 +36,7 @@ fn list(
         view! { <option value=index prop:selected=move || chosen.get() == Some(index)>{name}</option> }
     };
     view! {
-        <label class="field">
+        <label class="field" data-control=label>
             <span>{label}</span>
             <select aria-label=label on:change=move |event| event_target_value(&event).parse().into_iter().for_each(|index| pick.run(index))>
                 {names.into_iter().enumerate().map(option).collect_view()}
@@ -52,10 +52,13 @@ pub fn switch(
     get: impl Fn() -> bool + Send + Sync + 'static,
     set: impl Fn(bool) + Send + Sync + 'static,
 ) -> AnyView {
-    let (on, set) = (Signal::derive(get), Callback::new(set));
+    check_box(label, Signal::derive(get), Callback::new(set))
+}
+
+fn check_box(label: &'static str, on: Signal<bool>, set: Callback<bool>) -> AnyView {
     view! {
-        <label class="switch">
-            <input type="checkbox" prop:checked=on on:change=move |event| set.run(event_target_checked(&event)) />
+        <label class="switch" data-control=label>
+            <input type="checkbox" aria-label=label prop:checked=on on:change=move |event| set.run(event_target_checked(&event)) />
             {label}
         </label>
     }
@@ -69,8 +72,16 @@ pub fn number(
     get: impl Fn() -> Option<f64> + Send + Sync + 'static,
     set: impl Fn(f64) + Send + Sync + 'static,
 ) -> AnyView {
-    let (value, set, refused) =
-        (Memo::new(move |_| get()), Callback::new(set), RwSignal::new(false));
+    number_box(label, limit, Memo::new(move |_| get()), Callback::new(set))
+}
+
+fn number_box(
+    label: &'static str,
+    limit: Limit,
+    value: Memo<Option<f64>>,
+    set: Callback<f64>,
+) -> AnyView {
+    let refused = RwSignal::new(false);
     let (low, high) = (*limit.1.start(), *limit.1.end());
     let change = move |event| {
         let typed = event_target_value(&event)
@@ -86,7 +97,7 @@ pub fn number(
         value.get().map(|value| value.to_string()).unwrap_or_default()
     };
     view! {
-        <label class="field">
+        <label class="field" data-control=label>
             <span>{label}</span>
             <input type="number" aria-label=label step="any" min=low max=high placeholder="automatic" prop:value=shown on:change=change />
             {move || refused.get().then(|| view! { <small role="alert">{format!("Takes {low} to {high}.")}</small> })}
@@ -98,19 +109,28 @@ pub fn number(
 /// A slider, with its value beside its label.
 pub fn slider(
     label: &'static str,
-    (range, step): (RangeInclusive<f64>, f64),
+    range: (RangeInclusive<f64>, f64),
     show: fn(f64) -> String,
     get: impl Fn() -> f64 + Send + Sync + 'static,
     set: impl Fn(f64) + Send + Sync + 'static,
 ) -> AnyView {
-    let (value, set) = (Signal::derive(get), Callback::new(set));
+    track(label, range, show, Signal::derive(get), Callback::new(set))
+}
+
+fn track(
+    label: &'static str,
+    (range, step): (RangeInclusive<f64>, f64),
+    show: fn(f64) -> String,
+    value: Signal<f64>,
+    set: Callback<f64>,
+) -> AnyView {
     let slide = move |event| {
         event_target_value(&event).parse().into_iter().for_each(|value| set.run(value))
     };
     view! {
-        <label class="field slider">
+        <label class="field slider" data-control=label>
             <span>{label} " " <b>{move || show(value.get())}</b></span>
-            <input type="range" aria-label=label min=*range.start() max=*range.end() step=step prop:value=value on:input=slide />
+            <input type="range" aria-label=label min=*range.start() max=*range.end() step=step aria-valuetext=move || show(value.get()) prop:value=value on:input=slide />
         </label>
     }
     .into_any()
@@ -121,11 +141,15 @@ pub fn disclose(
     summary: &'static str,
     content: impl Fn() -> AnyView + Send + Sync + 'static,
 ) -> AnyView {
+    drawer(summary, Callback::new(move |()| content()))
+}
+
+fn drawer(summary: &'static str, content: Callback<(), AnyView>) -> AnyView {
     let open = RwSignal::new(false);
     view! {
-        <details on:toggle=move |event| open.set(event_target::<web_sys::Element>(&event).has_attribute("open"))>
+        <details data-part="details" on:toggle=move |event| open.set(event_target::<web_sys::Element>(&event).has_attribute("open"))>
             <summary>{summary}</summary>
-            {move || open.get().then(|| untrack(&content))}
+            {move || open.get().then(|| untrack(|| content.run(())))}
         </details>
     }
     .into_any()

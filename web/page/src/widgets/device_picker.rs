@@ -13,7 +13,7 @@ pub fn DevicePicker(work: Signal<Work>) -> impl IntoView {
     let kinds = [DeviceKind::Cpu, DeviceKind::WebGpu].map(|kind| (Some(kind), kind.label().into()));
     let options = [(None, "Automatic".into())].into_iter().chain(kinds).collect();
     view! {
-        <div class="device">
+        <div class="device" data-part="device">
             <p data-testid="device">
                 "Using " <b>{move || choice.get().device().label()}</b> ": " {move || choice.get().to_string()} "."
             </p>

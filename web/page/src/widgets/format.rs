@@ -45,3 +45,8 @@ pub fn duration(seconds: f64) -> String {
         seconds => format!("{} min", (seconds + 30) / 60),
     }
 }
+
+/// A size in bytes, as megabytes.
+pub fn megabytes(bytes: f64) -> String {
+    format!("{:.1} MB", bytes / 1e6)
+}

@@ -1,5 +1,6 @@
 //! A small bitmap, enlarged without blur.
 
+use lectern::spec::{Picture, SIDE};
 use leptos::{html::Canvas, prelude::*};
 use wasm_bindgen::{Clamped, JsCast};
 use web_sys::{CanvasRenderingContext2d, ImageData};
@@ -15,7 +16,7 @@ pub fn pixels(label: String, width: usize, rgba: Vec<[u8; 4]>) -> AnyView {
                 .ok()?;
         context.put_image_data(&image, 0.0, 0.0).ok()
     });
-    view! { <canvas node_ref=canvas width=width height=height role="img" aria-label=label></canvas> }.into_any()
+    view! { <canvas node_ref=canvas width=width height=height role="img" aria-hidden=label.is_empty().then_some("true") aria-label=label.clone()></canvas> }.into_any()
 }
 
 /// The colour of a shade: from pale to dark or, if it is `signed` around 128, from blue through pale to orange.
@@ -29,4 +30,24 @@ pub fn heat(shade: u8, signed: bool) -> [u8; 4] {
     };
     let [r, g, b] = [0, 1, 2].map(|i| (PALE[i] + (full[i] - PALE[i]) * strength) as u8);
     [r, g, b, 255]
+}
+
+/// A picture as a network sees it.
+pub fn picture(picture: &Picture, label: String) -> AnyView {
+    let pixel = |at: usize| {
+        [0, 1, 2, 3].map(
+            |colour| if colour < 3 { picture.shade(colour, at % SIDE, at / SIDE) } else { 255 },
+        )
+    };
+    pixels(label, SIDE, (0..SIDE * SIDE).map(pixel).collect())
+}
+
+/// A square map of numbers, on a scale that the largest fills.
+pub fn heat_map(label: &str, values: &[f32]) -> AnyView {
+    let most = values.iter().fold(1e-6_f32, |most, value| most.max(value.abs()));
+    pixels(
+        label.into(),
+        values.len().isqrt(),
+        values.iter().map(|value| heat((128.0 + 127.0 * value / most) as u8, true)).collect(),
+    )
 }

@@ -1,5 +1,5 @@
-//! The worker that computes on the CPU.
+//! The worker for heavy work on the CPU, .
 
 fn main() {
-    lectern_worker::start(lectern::spec::device::DeviceKind::Cpu);
+    lectern_worker::start(lectern::spec::device::DeviceKind::Cpu, lectern_worker::heavy::serve);
 }

@@ -3,7 +3,7 @@
 use lectern::spec::{Activation, Curve, Reply, Request};
 use leptos::prelude::*;
 
-use crate::engine::{Latest, Role};
+use crate::engine::{Latest, Role, pick};
 use crate::widgets::format::decimal;
 use crate::widgets::{Axis, Chart, Pen, Series, formula, slider, switch};
 
@@ -29,7 +29,7 @@ pub fn view() -> AnyView {
     };
     let latest = Latest::new(
         move || Some((Role::Scorer, Request::Curves { beta: beta.get() as f32 })),
-        |reply| if let Reply::Curves(curves) = reply { Some(curves) } else { None },
+        pick!(Reply::Curves(curves) => curves),
     );
     let curves = Memo::new(move |_| {
         let all = latest.get().unwrap_or_default();

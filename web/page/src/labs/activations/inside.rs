@@ -40,7 +40,7 @@ pub fn units(trainer: Trainer) -> AnyView {
         view! {
             <div>
                 <p>{model.to_string()} ": " <b>{dead}</b> " of " {units.slopes.len()} " dead"</p>
-                <div class="units" aria-hidden="true" style=Pen::model(model).css()>{units.slopes.iter().map(square).collect_view()}</div>
+                <div class="units" aria-hidden="true" data-pen=Pen::model(model).name()>{units.slopes.iter().map(square).collect_view()}</div>
             </div>
         }
     };

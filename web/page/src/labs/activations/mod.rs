@@ -4,7 +4,7 @@ mod functions;
 mod inside;
 mod verdict;
 
-use lectern::spec::{Units, comparison::SEEDS, preset};
+use lectern::spec::{Units, comparison::SEEDS};
 use leptos::prelude::*;
 
 use crate::training::{self, RunLog, Trainer};
@@ -26,7 +26,7 @@ fn dead_curve(run: &RunLog) -> Vec<(f64, f64)> {
 }
 
 pub fn lab() -> AnyView {
-    let trainer = Trainer::new(preset::named(PRESETS[0].0).expect("a listed preset"), |_, _| {});
+    let trainer = Trainer::new("activations", PRESETS[0].0, |_, _| {});
     view! {
         <section>
             <h1>"ReLU against swish"</h1>
@@ -51,7 +51,7 @@ pub fn lab() -> AnyView {
             {inside::units(trainer)}
             <p class="note">
                 "One square for each unit; a crossed one is dead. For every activation, dead means that its slope stayed below "
-                {Units::DEAD_SLOPE} " on all of a fixed sample of validation text."
+                {Units::DEAD_SLOPE} " on all of a fixed sample of text."
             </p>
             {verdict::view(trainer)}
             <p>
@@ -60,7 +60,7 @@ pub fn lab() -> AnyView {
             </p>
             {disclose("Activations and gradients", move || inside::signals(trainer))}
             {disclose("What batch norm does", move || inside::batch_norm(trainer))}
-            {training::settings(trainer)}
+            {training::drawers(trainer)}
             <p class="note">
                 "Chernobaev, Skorynin and Surkova (2019) gave the Light GRU swish and took away its batch norm in one move. "
                 "“With and without batch norm” tries the two changes apart."

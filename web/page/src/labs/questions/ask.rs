@@ -4,7 +4,7 @@ use lectern::spec::{Judgement, MAX_PIECES, Reply, Request, SHIPPED};
 use leptos::prelude::*;
 
 use super::Desk;
-use crate::engine::{Latest, Role};
+use crate::engine::{Latest, Role, pick};
 use crate::widgets::{bar, format::percent};
 
 const EXAMPLES: [&str; 4] = [
@@ -15,7 +15,7 @@ const EXAMPLES: [&str; 4] = [
 ];
 
 /// The chosen model's judgements of some texts, with the person's threshold if they have set one.
-pub fn judgements(
+pub(super) fn judgements(
     desk: Desk,
     texts: impl Fn() -> Vec<String> + 'static,
 ) -> (Latest<Vec<Judgement>>, impl Fn(usize) -> Option<Judgement> + Copy + Send + Sync) {
@@ -23,7 +23,7 @@ pub fn judgements(
         move || {
             Some((Role::Scorer, Request::Score { model: desk.models.chosen(), texts: texts() }))
         },
-        |reply| if let Reply::Judged(judgements) = reply { Some(judgements) } else { None },
+        pick!(Reply::Judged(judgements) => judgements),
     );
     let nth = move |index: usize| {
         let judgement: Judgement = latest.get()?.get(index)?.clone();
@@ -35,33 +35,37 @@ pub fn judgements(
     (latest, nth)
 }
 
-fn verdict(judgement: &Judgement) -> &'static str {
-    if judgement.insincere() == Some(true) { "flagged as insincere" } else { "taken as sincere" }
+fn verdict(judgement: &Judgement) -> String {
+    match (&judgement.class, judgement.insincere() == Some(true)) {
+        (None, true) => "flagged as insincere".into(),
+        (None, false) => "taken as sincere".into(),
+        (Some(class), true) => format!("flagged as “{class}”"),
+        (Some(class), false) => format!("not flagged as “{class}”"),
+    }
 }
 
-pub fn view(desk: Desk) -> AnyView {
-    let (latest, nth) = judgements(desk, move || vec![desk.text.get()]);
-    let judgement = Memo::new(move |_| nth(0));
-    let score = move || match judgement.get() {
-        None if latest.is_busy() => {
-            view! { <span class="verdict">"Loading the model…"</span> }.into_any()
-        }
-        None => ().into_any(),
-        Some(Judgement { score: Err(reason), .. }) => {
-            view! { <span class="verdict">"Cannot judge: " {reason.to_string()} "."</span> }
-                .into_any()
-        }
-        Some(ref judgement @ Judgement { score: Ok(score), .. }) => {
-            view! { <b>{percent(score)}</b> " " <span class="verdict">{verdict(judgement)}</span> }
-                .into_any()
+/// A judgement in large type.
+pub fn score(judgement: Option<Judgement>, busy: bool) -> AnyView {
+    let (number, words) = match &judgement {
+        None => (None, if busy { "Loading the model…" } else { "" }.into()),
+        Some(Judgement { score: Err(reason), .. }) => (None, format!("Cannot judge: {reason}.")),
+        Some(judgement @ Judgement { score: Ok(score), .. }) => {
+            (Some(percent(*score)), verdict(judgement))
         }
     };
+    view! { {number.map(|number| view! { <b>{number}</b> " " })} <span class="verdict">{words}</span> }.into_any()
+}
+
+pub(super) fn view(desk: Desk) -> AnyView {
+    let (latest, nth) = judgements(desk, move || vec![desk.text.get()]);
+    let judgement = Memo::new(move |_| nth(0));
+    let score = move || score(judgement.get(), judgement.read().is_none() && latest.is_busy());
     let meter = move || {
         let judgement = judgement.get()?;
         let flagged = judgement.insincere() == Some(true);
         Some(view! {
             {bar(judgement.score.unwrap_or(0.0), Some(judgement.threshold), flagged)}
-            <p class="note">"The estimated chance that it is insincere. Questions are flagged from " {percent(judgement.threshold)} "."</p>
+            <p class="note">{format!("The estimated chance that it is {}. Questions are flagged from {}.", judgement.class.as_deref().unwrap_or("insincere"), percent(judgement.threshold))}</p>
         })
     };
     let cut = move || {
@@ -72,11 +76,11 @@ pub fn view(desk: Desk) -> AnyView {
         Some(view! {
             <p class="alert" data-testid="cut">
                 "Too long: the model reads " {MAX_PIECES} " word pieces, and the rest is cut. …"
-                {read[end..].to_string()} <s>{unread} "…"</s>
+                <span translate="no">{read[end..].to_string()} <s>{unread} "…"</s></span>
             </p>
         })
     };
-    let example = move |text: &'static str| view! { <button on:click=move |_| desk.text.set(text.into())>{text}</button> };
+    let example = move |text: &'static str| view! { <button translate="no" on:click=move |_| desk.text.set(text.into())>{text}</button> };
     view! {
         <div class="columns uneven">
             <div>
@@ -101,7 +105,7 @@ pub fn view(desk: Desk) -> AnyView {
 }
 
 /// The typed question's score again, beside the training, where the box is out of sight.
-pub fn echo(desk: Desk) -> AnyView {
+pub(super) fn echo(desk: Desk) -> AnyView {
     let own = Memo::new(move |_| desk.models.chosen() != SHIPPED);
     let echo = move || {
         let (_, nth) = judgements(desk, move || vec![desk.text.get()]);

@@ -1,6 +1,6 @@
 //! One unit at one step: the cell's diagram and equations, with their real numbers.
 
-use lectern::spec::{Cell, Explanation};
+use lectern::spec::{Cell, Explanation, Network};
 use leptos::prelude::*;
 
 use crate::widgets::{format::decimal, formula};
@@ -14,23 +14,24 @@ fn term(value: f32) -> String {
     if text.starts_with('−') { format!("( {text} )") } else { text }
 }
 
-pub fn view(explanation: &Explanation, index: usize) -> AnyView {
+pub fn view(explanation: &Explanation, index: usize) -> Option<AnyView> {
+    let network = explanation.network?;
     let heading = format!(
         "Unit {} as it reads “{}”",
         explanation.unit + 1,
         explanation.steps[index].piece.replace("##", "…")
     );
-    view! {
+    let cell = view! {
         <h3>{heading}</h3>
         <div class="columns">
-            {diagram(explanation, index)}
+            {diagram(network, explanation, index)}
             <div>
-                {equations(explanation, index).iter().map(|equation| formula(equation)).collect_view()}
+                {equations(network, explanation, index).iter().map(|equation| formula(equation)).collect_view()}
                 <p class="note">"x is the word's vector and h the state before it. U x includes its bias or batch norm. σ is the sigmoid."</p>
             </div>
         </div>
-    }
-    .into_any()
+    };
+    Some(cell.into_any())
 }
 
 /// The unit's state and memory before this step.
@@ -38,10 +39,10 @@ fn before(explanation: &Explanation, index: usize) -> (f32, f32) {
     explanation.steps[..index].last().map_or((0.0, 0.0), |step| (step.state, step.memory))
 }
 
-fn equations(explanation: &Explanation, index: usize) -> Vec<String> {
+fn equations(network: Network, explanation: &Explanation, index: usize) -> Vec<String> {
     let (cell, step, (h, c)) =
-        (explanation.network.cell, &explanation.steps[index], before(explanation, index));
-    let phi = explanation.network.activation.label().replace(' ', "\u{2011}");
+        (network.cell, &explanation.steps[index], before(explanation, index));
+    let phi = network.activation.label().replace(' ', "\u{2011}");
     let part = |(part, (symbol, _)): (usize, &(&str, &str))| {
         let candidate = part + 1 == cell.parts().len();
         let function = if candidate { phi.as_str() } else { "σ" };
@@ -78,9 +79,9 @@ fn equations(explanation: &Explanation, index: usize) -> Vec<String> {
     lines
 }
 
-fn diagram(explanation: &Explanation, index: usize) -> AnyView {
+fn diagram(network: Network, explanation: &Explanation, index: usize) -> AnyView {
     let (cell, step, (h, c)) =
-        (explanation.network.cell, &explanation.steps[index], before(explanation, index));
+        (network.cell, &explanation.steps[index], before(explanation, index));
     let (parts, gated) = (cell.parts(), cell != Cell::Rnn);
     // The top row is the path on which the old state, or memory, passes the gates.
     let rows = parts.len() + usize::from(gated);

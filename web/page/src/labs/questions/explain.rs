@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use lectern::spec::{Explanation, Limit, Reply, Request};
+use lectern::spec::{Explanation, Limit, Reply, Request, WordEffect};
 use leptos::prelude::*;
 use web_sys::{Element, MouseEvent};
 
@@ -47,13 +47,22 @@ pub fn view(desk: Desk) -> AnyView {
             .or((0..steps.len()).max_by(|&a, &b| push(a).total_cmp(&push(b))))
     });
     let explained = Memo::new(move |_| explanation.read().is_some());
+    let recurrent =
+        Memo::new(move |_| explanation.read().as_ref().is_some_and(|e| e.network.is_some()));
     let body = move || {
         if !explained.get() {
             return view! { <p>"Type a question above, or tap an example."</p> }.into_any();
         }
+        if !recurrent.get() {
+            return explanation.read().as_ref().map(words_alone).into_any();
+        }
         let units = Limit(
             "unit",
-            1.0..=explanation.with_untracked(|e| e.as_ref().map_or(1, |e| e.network.width)).into(),
+            1.0..=explanation
+                .with_untracked(|e| {
+                    e.as_ref().and_then(|e| e.network).map_or(1, |network| network.width)
+                })
+                .into(),
         );
         let shown = move || Some(explanation.read().as_ref()?.unit as f64 + 1.0);
         view! {
@@ -62,13 +71,29 @@ pub fn view(desk: Desk) -> AnyView {
                 "one unit of the first layer: a gate goes from pale (shut, 0) to dark (open, 1), and the candidate from blue "
                 "(negative) to orange (positive). Tap a word or a spot to see its numbers."
             </p>
-            {move || explanation.read().as_ref().map(|explanation| table(explanation, step, focus, unit))}
+            {move || explanation.read().as_ref().and_then(|explanation| table(explanation, step, focus, unit))}
             {number("Unit", units, shown, move |number| unit.set(Some(number as usize - 1)))}
-            {move || Some(cell::view(explanation.read().as_ref()?, step.get()?))}
+            {move || cell::view(explanation.read().as_ref()?, step.get()?)}
         }
         .into_any()
     };
     (latest.failure(), body).into_any()
+}
+
+/// A text CNN has no gates to show.
+fn words_alone(explanation: &Explanation) -> AnyView {
+    let row = |word: &WordEffect| {
+        let head = view! { <span translate="no">{word.word.clone()}</span> };
+        crate::widgets::row(
+            head,
+            vec![decimal(word.push, 2), percent(word.so_far), percent(word.without)],
+        )
+    };
+    crate::widgets::table(
+        "Words",
+        &["word", "push", "score so far", "score without it"],
+        explanation.words.iter().map(row).collect_view().into_any(),
+    )
 }
 
 fn table(
@@ -76,8 +101,8 @@ fn table(
     step: Memo<Option<usize>>,
     focus: RwSignal<Option<usize>>,
     unit: RwSignal<Option<usize>>,
-) -> AnyView {
-    let Explanation { network, words, steps, .. } = explanation;
+) -> Option<AnyView> {
+    let (Explanation { words, steps, .. }, network) = (explanation, explanation.network?);
     let (width, parts, count) = (network.width as usize, network.cell.parts(), steps.len());
     let strongest = words.iter().map(|word| word.push.abs()).fold(0.5, f32::max);
     let row = |index: usize| {
@@ -95,7 +120,7 @@ fn table(
         });
         view! {
             <button class="word" aria-pressed=move || (step.get() == Some(index)).to_string() on:click=move |_| focus.set(Some(index))>
-                <span>{steps[index].piece.replace("##", "…")}</span>
+                <span translate="no">{steps[index].piece.replace("##", "…")}</span>
                 {figures}
             </button>
         }
@@ -121,14 +146,14 @@ fn table(
             </div>
         }
     };
-    view! {
-        <div class="reading" style=format!("--rows: {count}")>
+    let reading = view! {
+        <div class="reading" style=("--rows", count.to_string())>
             <div class="words">
                 <div class="word"><b>"word"</b><b>"push"</b><b>"score so far"</b></div>
                 {(0..count).map(row).collect_view()}
             </div>
             <div class="heats">{parts.iter().enumerate().map(map).collect_view()}</div>
         </div>
-    }
-    .into_any()
+    };
+    Some(reading.into_any())
 }

@@ -1,6 +1,6 @@
 //! `#/questions`: score a question, train a model, and look inside either.
 
-mod ask;
+pub mod ask;
 mod cell;
 mod explain;
 mod fairness;
@@ -8,9 +8,9 @@ mod models;
 mod results;
 mod threshold;
 
-use lectern::spec::preset;
 use leptos::prelude::*;
 
+use crate::shell::Stage;
 use crate::training::{self, Trainer};
 use crate::widgets::{Axis, Chart, disclose};
 use models::Models;
@@ -30,9 +30,15 @@ struct Desk {
 
 pub fn lab() -> AnyView {
     let models = Models::new();
-    let trainer =
-        Trainer::new(preset::questions(), move |milestone, log| models.follow(milestone, log));
-    let desk = Desk { text: RwSignal::default(), models, threshold: RwSignal::new(None), trainer };
+    let trainer = Trainer::new("questions", PRESETS[0].0, move |milestone, log| {
+        models.follow(milestone, log)
+    });
+    let desk = Desk {
+        text: expect_context::<Stage>().typed,
+        models,
+        threshold: RwSignal::new(None),
+        trainer,
+    };
     Effect::watch(move || models.chosen(), move |_, _, _| desk.threshold.set(None), false);
     view! {
         <section>
@@ -42,6 +48,8 @@ pub fn lab() -> AnyView {
             {disclose("Why this score?", move || explain::view(desk))}
             {disclose("Where to draw the line", move || threshold::view(desk))}
             {disclose("Is it fair to groups of people?", move || fairness::view(desk))}
+            {disclose("Score a whole table", move || crate::own::bulk(move || (models.chosen(), desk.threshold.get())))}
+            {disclose("Load a model", move || models.loader())}
         </section>
         <section>
             <h2>"Teach one yourself"</h2>
@@ -60,7 +68,7 @@ pub fn lab() -> AnyView {
             </div>
             {ask::echo(desk)}
             {results::view(trainer)}
-            {training::settings(trainer)}
+            {training::drawers(trainer)}
             <p class="note">
                 "After Chernobaev, Skorynin and Surkova (2019), who compared recurrent networks on Quora's insincere questions."
             </p>

@@ -1,9 +1,9 @@
-//! The models that can score: the shipped one, and those trained in this tab.
+//! The models that can score: the shipped one, and those trained in this tab or loaded.
 
-use lectern::spec::{ModelId, Request, SHIPPED};
+use lectern::spec::{ModelId, SHIPPED};
 use leptos::prelude::*;
 
-use crate::engine::{Role, tell};
+use crate::labs::text_model;
 use crate::training::{Log, Milestone};
 use crate::widgets::format::count;
 
@@ -20,16 +20,11 @@ struct Trained {
 pub struct Models {
     trained: RwSignal<Vec<Trained>>,
     chosen: RwSignal<ModelId>,
-    last_id: StoredValue<ModelId>,
 }
 
 impl Models {
     pub fn new() -> Self {
-        Self {
-            trained: RwSignal::default(),
-            chosen: RwSignal::new(SHIPPED),
-            last_id: StoredValue::new(SHIPPED),
-        }
+        Self { trained: RwSignal::default(), chosen: RwSignal::new(SHIPPED.into()) }
     }
 
     /// The model that scores. Each checkpoint has its own id, so this changes when the weights do.
@@ -40,32 +35,22 @@ impl Models {
     /// A run's best checkpoint is usable as soon as it comes. It takes the place of an earlier model of the same
     /// kind only when the run has ended well.
     pub fn follow(self, milestone: Milestone, log: RwSignal<Option<Log>>) {
-        let name = |run: usize| {
-            log.with_untracked(|log| Some(log.as_ref()?.experiment.runs[run].model.to_string()))
-                .unwrap_or_default()
-        };
-        let draft = |run: usize| {
-            self.trained.with_untracked(|all| {
-                all.iter().find(|model| model.run == Some(run)).map(|model| model.id)
-            })
-        };
         match milestone {
-            Milestone::Model { run, step, file } => {
-                let (id, old) = (self.last_id.get_value() + 1, draft(run));
-                self.last_id.set_value(id);
-                tell(Role::Scorer, &Request::Keep { model: id, file: Some(file) });
-                self.forget(|model| Some(model.id) == old, id);
-                self.trained.write().push(Trained { id, name: name(run), step, run: Some(run) });
+            Milestone::Model { run, step, path } => {
+                let binary =
+                    |log: &&Log| log.data.as_ref().is_some_and(|data| data.classes.len() == 2);
+                let Some(name) =
+                    log.read_untracked().as_ref().filter(binary).map(|log| log.label(run))
+                else {
+                    return;
+                };
+                self.forget(|model| model.run == Some(run), &path);
+                self.trained.write().push(Trained { id: path, name, step, run: Some(run) });
             }
             Milestone::Ended { run, sound: true } => {
-                let Some(id) = draft(run) else { return };
-                self.forget(|model| model.run.is_none() && model.name == name(run), id);
-                self.trained
-                    .write()
-                    .iter_mut()
-                    .filter(|model| model.id == id)
-                    .for_each(|model| model.run = None);
-                self.chosen.set(id);
+                let draft =
+                    self.trained.write().extract_if(.., |model| model.run == Some(run)).last();
+                draft.into_iter().for_each(|draft| self.add(draft.name, draft.id));
             }
             Milestone::Ended { run, sound: false } => {
                 self.forget(|model| model.run == Some(run), SHIPPED)
@@ -74,22 +59,37 @@ impl Models {
         }
     }
 
+    /// Adds a finished model in place of any of the same name, and chooses it.
+    fn add(self, name: String, id: ModelId) {
+        self.forget(|model| model.run.is_none() && model.name == name, &id);
+        self.trained.write().push(Trained { id: id.clone(), name, step: 0, run: None });
+        self.chosen.set(id);
+    }
+
     /// Drops models. If one of them was chosen, `heir` is.
-    fn forget(self, gone: impl Fn(&Trained) -> bool, heir: ModelId) {
+    fn forget(self, gone: impl Fn(&Trained) -> bool, heir: &str) {
         for model in self.trained.write().extract_if(.., |model| gone(model)) {
-            tell(Role::Scorer, &Request::Keep { model: model.id, file: None });
-            if self.chosen.get_untracked() == model.id {
-                self.chosen.set(heir);
+            if *self.chosen.read_untracked() == model.id {
+                self.chosen.set(heir.into());
             }
         }
+    }
+
+    pub fn loader(self) -> AnyView {
+        text_model(move |name, id, classes| {
+            (classes == 2)
+                .then(|| self.add(name, id))
+                .ok_or("This model has more than two classes. Load it in the convolution lab.")
+        })
     }
 
     /// Radio buttons, once there is a choice.
     pub fn picker(self) -> AnyView {
         let option = move |id: ModelId, text: String| {
+            let chosen = id.clone();
             view! {
                 <label class="switch">
-                    <input type="radio" name="model" prop:checked=move || self.chosen() == id on:change=move |_| self.chosen.set(id) />
+                    <input type="radio" name="model" prop:checked=move || self.chosen() == chosen on:change=move |_| self.chosen.set(id.clone()) />
                     {text}
                 </label>
             }
@@ -107,7 +107,7 @@ impl Models {
                 view! {
                     <fieldset class="models">
                         <legend>"Score with"</legend>
-                        {option(SHIPPED, "The shipped model".into())}
+                        {option(SHIPPED.into(), "The shipped model".into())}
                         {trained.into_iter().map(yours).collect_view()}
                     </fieldset>
                 }

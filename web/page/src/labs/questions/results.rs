@@ -2,7 +2,7 @@
 
 use lectern::spec::Activation::{Relu, Swish, Tanh};
 use lectern::spec::Cell::{Gru, LightGru, Lstm};
-use lectern::spec::{Activation, Cell, Model, Outcome};
+use lectern::spec::{Activation, Cell, DataSet, Model, Outcome};
 use leptos::prelude::*;
 
 use crate::training::Trainer;
@@ -43,7 +43,7 @@ pub fn view(trainer: Trainer) -> AnyView {
             (low.min(end - 0.01), high.max(end + 0.01))
         });
         let heads = ["Model", "Test F1", "95% interval", "Precision", "Recall", "µs a question"];
-        let data_gap = if data.name == "quora" {
+        let data_gap = if data.set == DataSet::Quora {
             ""
         } else {
             ", which are not Quora's, so the two do not compare"
@@ -77,7 +77,7 @@ fn row((model, outcome): &Finished, (from, to): (f64, f64)) -> AnyView {
             <th scope="row">{Pen::model(model).sample()} {model.to_string()}</th>
             {cell(0, metric("f1"), 3)}
             <td>
-                <svg class="interval" aria-hidden="true" style=Pen::model(model).css()>
+                <svg class="interval" aria-hidden="true" data-pen=Pen::model(model).name()>
                     <line x1=format!("{low}%") x2=format!("{high}%") y1="7" y2="7" />
                     <circle cx=format!("{f1}%") cy="7" r="5" />
                 </svg>

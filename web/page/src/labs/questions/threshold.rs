@@ -4,7 +4,7 @@ use lectern::spec::{Confusion, DataSet, Reply, Request, Survey};
 use leptos::prelude::*;
 
 use super::Desk;
-use crate::engine::{Latest, Role};
+use crate::engine::{Latest, Role, pick};
 use crate::widgets::format::{count, decimal, percent};
 use crate::widgets::{Axis, Chart, Pen, Series, slider};
 
@@ -33,7 +33,7 @@ pub fn view(desk: Desk) -> AnyView {
         move || {
             Some((Role::Scorer, Request::Survey { model: desk.models.chosen(), data: data.get()? }))
         },
-        |reply| if let Reply::Surveyed(survey) = reply { Some(survey) } else { None },
+        pick!(Reply::Surveyed(survey) => survey),
     );
     let survey = Memo::new(move |_| latest.get());
     let threshold = Memo::new(move |_| {
@@ -57,6 +57,7 @@ pub fn view(desk: Desk) -> AnyView {
     };
     let source = move || match data.get() {
         Some(DataSet::Classroom) => "built-in classroom questions",
+        Some(DataSet::Own) => "data that you brought",
         _ => "real questions",
     };
     view! {
@@ -124,17 +125,13 @@ fn mistakes(
                 .collect();
             Some((Role::Scorer, Request::Reveal { data: untrack(|| data.get())?, rows }))
         };
-        let texts =
-            Latest::new(
-                request,
-                |reply| if let Reply::Texts(texts) = reply { Some(texts) } else { None },
-            );
-        let item = |text: String| view! { <li>{text}</li> };
+        let texts = Latest::new(request, pick!(Reply::Texts(texts) => texts));
+        let item = |text: String| view! { <li translate="no">{text}</li> };
         view! { <div><h3>{title}</h3><ul>{move || texts.get().unwrap_or_default().into_iter().map(item).collect_view()}</ul></div> }
     };
     let label = move || match (wanted.get(), data.get()) {
         (true, _) => "Hide the mistakes",
-        (_, Some(DataSet::Classroom)) => "Show some mistakes",
+        (_, Some(DataSet::Classroom | DataSet::Own)) => "Show some mistakes",
         _ => "Show some mistakes (real questions, which may be hateful or sexual)",
     };
     view! {

@@ -4,13 +4,13 @@ use lectern::spec::{CLASSES, NetworkId, Reply, Request, Setup};
 use leptos::prelude::*;
 
 use super::Desk;
-use crate::engine::{Latest, Role};
+use crate::engine::{Latest, Role, pick};
 use crate::widgets::format::{count, decimal, percent};
 use crate::widgets::table;
 
 /// Percent right of the 10,000 test images, from docs/models/resnet.md; and the figure that pytorchcv
 /// publishes for its checkpoint of the very same architecture.
-fn accuracy(network: NetworkId) -> [Option<f64>; 2] {
+fn accuracy(network: &NetworkId) -> [Option<f64>; 2] {
     match network {
         NetworkId::Shipped(20) => [Some(93.09), Some(93.49)],
         NetworkId::Shipped(56) => [Some(94.83), Some(95.51)],
@@ -24,7 +24,7 @@ fn accuracy(network: NetworkId) -> [Option<f64>; 2] {
 
 pub fn view(desk: Desk) -> AnyView {
     let row = move |(network, name): (NetworkId, String)| {
-        let setup = Setup { network, ..Setup::default() };
+        let setup = Setup { network: network.clone(), ..Setup::default() };
         let latest = Latest::new(
             move || {
                 Some((
@@ -32,13 +32,7 @@ pub fn view(desk: Desk) -> AnyView {
                     Request::Classify { setup: setup.clone(), picture: desk.seen.get()? },
                 ))
             },
-            |reply| {
-                if let Reply::Classified { facts, answer, ms } = reply {
-                    Some((facts, answer, ms))
-                } else {
-                    None
-                }
-            },
+            pick!(Reply::Classified { facts, answer, ms } => (facts, answer, ms)),
         );
         let says = move || match latest.fresh() {
             Some((_, answer, _)) => format!(
@@ -49,7 +43,7 @@ pub fn view(desk: Desk) -> AnyView {
             None => if latest.is_busy() { "…" } else { "" }.into(),
         };
         let [ours, published] =
-            accuracy(network).map(|accuracy| accuracy.map(|accuracy| decimal(accuracy, 2) + "%"));
+            accuracy(&network).map(|accuracy| accuracy.map(|accuracy| decimal(accuracy, 2) + "%"));
         view! {
             <tr>
                 <th scope="row">{name}</th>
@@ -63,7 +57,7 @@ pub fn view(desk: Desk) -> AnyView {
     let heads = ["Network", "It says", "Parameters", "Time here", "Test accuracy"];
     view! {
         {move || desk.seen.read().is_none().then(|| view! { <p>"Pick a picture, and every network will answer."</p> })}
-        {table("Depths", &heads, view! { <For each=move || desk.networks.all() key=|(network, _)| *network children=row /> }.into_any())}
+        {table("Depths", &heads, view! { <For each=move || desk.networks.all() key=|(network, _)| network.clone() children=row /> }.into_any())}
         <p class="note">
             "Our four were trained by one recipe. Their accuracy was measured beforehand on all 10,000 test images; "
             "“Evaluate” repeats that here. ResNet-164 has bottleneck blocks, so it has no more parameters than ResNet-110. "

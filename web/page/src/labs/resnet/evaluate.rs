@@ -84,7 +84,7 @@ impl Evaluation {
 }
 
 pub fn view(desk: Desk) -> AnyView {
-    let (evaluation, data) = (desk.evaluation, expect_context::<Data>().0);
+    let (evaluation, data) = (desk.evaluation, expect_context::<Data>().catalogue);
     let Evaluation { guesses, of, task, seconds_left, problem } = evaluation;
     let installed = move || data.get().is_some_and(|catalogue| catalogue.cifar10);
     let running = move || task.read().is_some();
@@ -135,7 +135,7 @@ pub fn view(desk: Desk) -> AnyView {
             <td>
                 <button
                     class:right=class == guess
-                    style=move || format!("--strength: {:.0}%", 55.0 * strength())
+                    style=("--strength", move || format!("{:.0}%", 55.0 * strength()))
                     disabled=move || number.get() == 0
                     aria-label=move || format!("{} taken for {}: {}", CLASSES[class], CLASSES[guess], number.get())
                     aria-pressed=move || (picked.get() == Some((class, guess))).to_string()

@@ -1,14 +1,12 @@
 //! A person's own files, whether picked, dropped or pasted: photos and checkpoints.
 
-use js_sys::Uint8Array;
-use lectern::spec::device::DeviceKind;
 use lectern::spec::{MAX_CHECKPOINT_BYTES, MAX_PICTURE_BYTES, Reply, Request};
 use leptos::{ev, html, prelude::*, task::spawn_local};
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, DataTransfer, DragEvent, FileList, HtmlInputElement};
+
+use web_sys::{Blob, DataTransfer, FileList, HtmlInputElement};
 
 use super::{Desk, camera, pictures};
-use crate::engine::{Role, ask};
+use crate::engine::{Role, ask, files};
 
 const CHECKPOINTS: [&str; 6] = [".safetensors", ".pth", ".pt", ".th", ".tar", ".zip"];
 
@@ -25,15 +23,15 @@ async fn send(
     name: &str,
     file: Blob,
     limit: usize,
-    request: impl FnOnce(Vec<u8>) -> Request,
+    request: impl FnOnce(String) -> Request,
 ) -> Result<Option<Reply>, String> {
     if file.size() > limit as f64 {
         return Err(format!("{name} is over the limit of {} MB.", limit / 1_000_000));
     }
-    let bytes = JsFuture::from(file.array_buffer())
-        .await
-        .map_err(|_| format!("{name} is not a file that can be read."))?;
-    ask(Role::Heavy(DeviceKind::Cpu), &request(Uint8Array::new(&bytes).to_vec())).await
+    let path = files::keep_new(file);
+    let reply = ask(Role::Reader(0), &request(path.clone())).await;
+    files::forget(&path);
+    reply
 }
 
 impl Inbox {
@@ -41,9 +39,9 @@ impl Inbox {
         *self.turn.write_value() += 1;
         let mine = self.turn.get_value();
         spawn_local(async move {
-            match send(&name, file, MAX_PICTURE_BYTES, |file| Request::Decode {
+            match send(&name, file, MAX_PICTURE_BYTES, |path| Request::Decode {
                 name: name.clone(),
-                file,
+                path,
             })
             .await
             {
@@ -61,7 +59,9 @@ impl Inbox {
         self.problem.set(None);
         spawn_local(async move {
             match send("It", file, MAX_CHECKPOINT_BYTES, Request::Import).await {
-                Ok(Some(Reply::Imported(file))) => self.desk.networks.add(name, file, true),
+                Ok(Some(Reply::File { bytes, .. })) => {
+                    self.desk.networks.add(name, files::keep_new(files::blob(&bytes)), true)
+                }
                 failed => self
                     .problem
                     .set(failed.err().map(|cause| format!("{name} was not loaded. {cause}"))),
@@ -95,20 +95,7 @@ pub fn view(desk: Desk) -> AnyView {
         let in_view = zone.get_untracked().and_then(|zone| zone.offset_parent());
         inbox.take(in_view.and(transfer).and_then(|transfer| transfer.files()), None);
     };
-    // Left to itself, the browser would open a dropped file in place of the page.
-    let keep_page = |event: &DragEvent| {
-        if event
-            .data_transfer()
-            .is_some_and(|transfer| transfer.types().includes(&"Files".into(), 0))
-        {
-            event.prevent_default();
-        }
-    };
-    window_event_listener(ev::dragover, move |event| keep_page(&event));
-    window_event_listener(ev::drop, move |event| {
-        keep_page(&event);
-        receive(event.data_transfer());
-    });
+    window_event_listener(ev::drop, move |event| receive(event.data_transfer()));
     window_event_listener(ev::paste, move |event| receive(event.clipboard_data()));
     let pick = move |checkpoint: bool| {
         move |event| {

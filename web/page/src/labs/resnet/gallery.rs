@@ -33,7 +33,7 @@ pub fn thumbnails(desk: Desk, numbers: Signal<Vec<usize>>) -> AnyView {
 }
 
 pub fn view(desk: Desk) -> AnyView {
-    let (data, first) = (expect_context::<Data>().0, RwSignal::new(0));
+    let (data, first) = (expect_context::<Data>().catalogue, RwSignal::new(0));
     let installed = Memo::new(move |_| data.get().map(|catalogue| catalogue.cifar10));
     let turn = move |by: usize| first.set((first.get() + by) % TEST_IMAGES);
     let body = move || {

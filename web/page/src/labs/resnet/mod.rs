@@ -11,11 +11,11 @@ mod networks;
 mod shortcuts;
 
 use lectern::spec::device::{DeviceKind, Work};
-use lectern::spec::{Look, Picture, Reply, Request, SIDE, Setup};
+use lectern::spec::{Look, Picture, Reply, Request, Setup};
 use leptos::prelude::*;
 
-use crate::engine::{Devices, Latest, Role};
-use crate::widgets::{disclose, pixels};
+use crate::engine::{Devices, Latest, Role, pick};
+use crate::widgets::{disclose, picture as draw};
 use answer::Edits;
 use evaluate::Evaluation;
 use networks::Networks;
@@ -38,16 +38,7 @@ struct Desk {
     evaluation: Evaluation,
 }
 
-fn draw(picture: &Picture, label: String) -> AnyView {
-    let pixel = |at: usize| {
-        [0, 1, 2, 3].map(
-            |colour| if colour < 3 { picture.shade(colour, at % SIDE, at / SIDE) } else { 255 },
-        )
-    };
-    pixels(label, SIDE, (0..SIDE * SIDE).map(pixel).collect())
-}
-
-fn pictures(reply: Reply) -> Option<Vec<Picture>> {
+pub(super) fn pictures(reply: Reply) -> Option<Vec<Picture>> {
     if let Reply::Pictures(pictures) = reply { Some(pictures) } else { None }
 }
 
@@ -65,7 +56,7 @@ pub fn lab() -> AnyView {
                 Request::Look { setup: setup.get(), picture: seen.get()?, open: open.get() },
             ))
         },
-        |reply| if let Reply::Looked(look) = reply { Some(look) } else { None },
+        pick!(Reply::Looked(look) => look),
     );
     let desk = Desk {
         picture,

@@ -2,38 +2,39 @@
 
 use std::collections::HashMap;
 
-use lectern::spec::{Model, preset};
+use lectern::spec::{DataSet, Model};
 use leptos::prelude::*;
 
 use super::networks::Networks;
-use crate::training::{self, Log, Milestone, RunLog, Trainer};
+use crate::training::{self, Log, Milestone, Trainer};
 use crate::widgets::format::{count, duration, percent};
 use crate::widgets::{Axis, Chart, Pen, switch, table};
 
-const PRESETS: [(&str, &str); 2] =
-    [("resnet-small", "One small ResNet"), ("plain-vs-residual", "Race plain against residual")];
-
-fn in_percent(name: &'static str) -> impl Fn(&RunLog) -> Vec<(f64, f64)> {
-    move |run| {
-        run.validation_curve(name).into_iter().map(|(step, share)| (step, 100.0 * share)).collect()
-    }
-}
+const PRESETS: [(&str, &str); 3] = [
+    ("resnet-small", "One small ResNet"),
+    ("plain-vs-residual", "Race plain against residual"),
+    ("own-pictures", "A new head on ResNet-164"),
+];
 
 pub fn view(networks: Networks) -> AnyView {
     // A run's best checkpoint joins the list of networks only once the run has ended well.
     let drafts = StoredValue::new(HashMap::new());
     let follow = move |milestone, log: RwSignal<Option<Log>>| match milestone {
-        Milestone::Model { run, file, .. } => drop(drafts.write_value().insert(run, file)),
+        Milestone::Model { run, path, .. } => drop(drafts.write_value().insert(run, path)),
         Milestone::Ended { run, sound } => {
             let name = log.with_untracked(|log| {
-                Some(format!("Yours: {}", log.as_ref()?.experiment.runs[run].model))
+                let log = log.as_ref().filter(|log| {
+                    log.data.as_ref().is_some_and(|data| data.set == DataSet::Cifar10)
+                })?;
+                let model = log.experiment.runs[run].model;
+                matches!(model, Model::Resnet(_)).then(|| format!("Yours: {model}"))
             });
             let file = drafts.write_value().remove(&run).filter(|_| sound);
             name.zip(file).into_iter().for_each(|(name, file)| networks.add(name, file, false));
         }
         Milestone::Reset => drafts.write_value().clear(),
     };
-    let trainer = Trainer::new(preset::named(PRESETS[0].0).expect("a listed preset"), follow);
+    let trainer = Trainer::new("resnet", PRESETS[0].0, follow);
     let newest = RwSignal::new(false);
     view! {
         <h2>"Why shortcuts matter"</h2>
@@ -57,18 +58,12 @@ pub fn view(networks: Networks) -> AnyView {
                 note="Wrong answers on 500 of the pictures that it learns from."
                 x=trainer.step_axis()
                 y=Axis::fixed("% wrong", 0.0, 100.0)
-                series=trainer.series(in_percent("training_error"))
+                series=trainer.series(|run| run.percent_curve("training_error"))
             />
-            <Chart
-                title="Validation accuracy"
-                note="Right answers on pictures that it has never seen."
-                x=trainer.step_axis()
-                y=Axis::fixed("% right", 0.0, 100.0)
-                series=trainer.series(in_percent("accuracy"))
-            />
+            {training::accuracy_chart(trainer)}
         </div>
         {results(trainer)}
-        {training::settings(trainer)}
+        {training::drawers(trainer)}
     }
     .into_any()
 }
@@ -102,8 +97,11 @@ fn results(trainer: Trainer) -> impl IntoView {
             Some(format!("At {} layers, shortcuts {effect}. ", net.depth()))
         });
         let gaps: String = gaps.collect();
-        let usable =
-            if data.name == "cifar10" { " Each is now in the list of networks above." } else { "" };
+        let usable = if data.set == DataSet::Cifar10 {
+            " Each ResNet is now in the list of networks above."
+        } else {
+            ""
+        };
         let heads = ["Network", "Training error", "Test accuracy", "Time"];
         Some(view! {
             {table("Results", &heads, rows.collect_view().into_any())}
