@@ -3,7 +3,7 @@ import { launchOptions } from "./bench/site.js";
 
 export default defineConfig({
   testDir: "tests/journeys",
-  workers: 1,
+  workers: 2,
   reporter: "list",
   // Generous, since a software adapter is slow. Speed is measured in bench/.
   timeout: 300_000,

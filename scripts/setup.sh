@@ -26,7 +26,7 @@ fail() {
   exit 1
 }
 
-# Rust with the WebAssembly target, trunk, and the wasm-bindgen that Cargo.lock names.
+# Rust with the WebAssembly target, trunk, the wasm-bindgen that Cargo.lock names, and wasm-split.
 need_rust() {
   if ! has rustc || [ ! -d "$(rustc --print target-libdir --target $wasm)" ]; then
     say "Installing Rust's WebAssembly target"
@@ -45,6 +45,7 @@ need_rust() {
   bindgen="$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)"
   [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $bindgen" ] ||
     install_crate wasm-bindgen-cli "$bindgen"
+  has wasm-split-cli || install_crate wasm_split_cli_support 0.2.4 --features build-binary
 
   # Cargo tells what has changed by file times, which mean nothing from one checkout to another.
   mkdir -p "$CARGO_TARGET_DIR"
@@ -61,7 +62,7 @@ need_wasm_opt() {
 
 install_crate() {
   say "Installing $1"
-  cargo install --locked --force --root "$LECTERN_CACHE/tools" --version "$2" "$1"
+  cargo install --locked --force --root "$LECTERN_CACHE/tools" --version "$2" "$1" "${@:3}"
 }
 
 # Chromium, its driver, and the Node.js packages that steer it.

@@ -24,7 +24,7 @@ pub struct Autoencoder {
 
 impl Default for Autoencoder {
     fn default() -> Self {
-        Self { patch: 6, units: 100, rho: 0.05, beta: 8.0, decay: 0.003, epsilon: 0.01 }
+        Self { patch: 8, units: 100, rho: 0.05, beta: 12.0, decay: 0.02, epsilon: 0.03 }
     }
 }
 
@@ -84,13 +84,21 @@ impl Pooling {
 }
 
 /// Filters that stay as they are while a classifier learns from their pooled answers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Bank {
     /// The autoencoder whose hidden units they are.
     pub autoencoder: Autoencoder,
     /// What is done with their answers.
     pub pooling: Pooling,
+}
+
+impl Default for Bank {
+    /// Smaller and finer filters than those that look best, since they validate better.
+    fn default() -> Self {
+        let autoencoder = Autoencoder { patch: 6, decay: 0.01, epsilon: 0.01, ..Autoencoder::default() };
+        Self { autoencoder, pooling: Pooling::default() }
+    }
 }
 
 /// What a softmax classifier looks at.

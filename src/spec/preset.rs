@@ -224,7 +224,7 @@ fn cbr_system() -> Experiment {
 /// How an autoencoder is trained, by itself or for a classifier's filters.
 pub fn autoencoder_training() -> Training {
     Training {
-        step: 0.01,
+        step: 0.15,
         batch: 256,
         length: Length::Steps(2000),
         clip: 0.0,
@@ -269,10 +269,12 @@ fn own_pictures() -> Experiment {
 
 fn text_cnn() -> Experiment {
     let pretrained =
-        TextNet { pretrained: true, vector: Network::PRETRAINED_SIZE, ..TextNet::default() };
+        TextNet { pretrained: true, vector: Network::PRETRAINED_SIZE, word_dropout: 0.4, ..TextNet::default() };
+    let mut tuned = classifier("cnn-pretrained", Model::TextCnn(pretrained), 0.005, 4.0);
+ tuned.training.batch = 32;
     Experiment::of([
         classifier("cnn", Model::TextCnn(TextNet::default()), 0.003, 4.0),
-        classifier("cnn-pretrained", Model::TextCnn(pretrained), 0.003, 5.0),
+        tuned,
         named_run("knn", Model::Knn, Training::default()),
         named_run("knn-optimised", Model::KnnOptimised, Training::default()),
     ])

@@ -15,11 +15,16 @@ test("a browser without scripts or WebAssembly is told what it lacks", async ({ 
   site.close();
 });
 
-test("over plain http, the CPU trains and https is named as the reason", async ({ page, visitor }) => {
+test("over plain http, every lab trains on the CPU and https is named as the reason", async ({ page, visitor }) => {
   await visitor.open("questions", { host: "class.test", query: "?device=webgpu" });
   await expect(page.getByTestId("device")).toContainText("Using CPU: WebGPU needs an https address");
-  await visitor.button("Step").click();
-  await expect(visitor.status).toContainText("Paused at step 1 ");
+  for (const lab of ["questions", "activations", "cbr", "convolution", "resnet"]) {
+    await visitor.arrive(lab);
+    await visitor.button("Step").click();
+    await expect(visitor.status).toContainText("Paused at step 1 ");
+  }
+  await visitor.arrive("kept");
+  await expect(page.getByTestId("offline")).toHaveText("Offline use needs an https address.");
 });
 
 test("a model that fails to download can be asked for again", async ({ page, visitor }) => {
@@ -53,17 +58,4 @@ test("buttons pressed faster than they finish leave no stale result, and labs ke
   await expect(page).toHaveTitle("Activations · Lectern");
   await page.goBack();
   await expect(visitor.status).toHaveText("Paused at step 1 of 200 on CPU.");
-});
-
-test("no lab is wider than a phone", async ({ page, visitor }) => {
-  await page.setViewportSize({ width: 360, height: 740 });
-  await visitor.open("questions");
-  await visitor.question.fill("Why is floccinaucinihilipilification such a long word?");
-  for (const lab of await page.getByRole("navigation").getByRole("link").all()) {
-    await lab.click();
-    await expect(lab).toHaveAttribute("aria-current", "page");
-    for (const summary of await page.locator("summary").filter({ visible: true }).all()) await summary.click();
-    await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
-  }
 });

@@ -17,6 +17,7 @@ const host = {
   lan: () => release.lan,
   spawn: (/** @type {string} */ name) => new Worker(new URL(`worker.js?${name}`, import.meta.url), { type: "module" }),
   fetchFile: (/** @type {string} */ url) => files.download(url, async (file) => file),
+  fetchProgram: async (/** @type {string} */ name) => new Response(await files.find(name), { headers: { "content-type": "application/wasm" } }),
   dropped: later("drop", "dropped"),
   saveFile: later("export", "saveFile"),
   saveChart: later("export", "saveChart"),

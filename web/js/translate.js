@@ -1,5 +1,6 @@
 // Shows the page in another language. English is the source, in the page and in the engine's messages
-// alike, and `messages/LANGUAGE.json` maps each English message to its translation.
+// alike, and `messages/LANGUAGE.json` maps each English message to its translation. A message is a
+// sentence or less.
 //
 // In a message, {} stands for any text. In its translation, {} stands for the next such text and {2} for
 // the second; those are translated in their turn. What lies inside `translate="no"` is left alone.
@@ -17,23 +18,26 @@ const originals = new WeakMap();
 export function translate(text) {
   const [, before, core, after] = /^(\s*)(.*?)(\s*)$/s.exec(text.length > 2000 ? "" : text) ?? [];
   if (!core || whole.size === 0) return text;
-  return before + (whole.get(core) ?? byPattern(core) ?? core.replace(/(?<=\d),(?=\d{3})/g, "\u202f")) + after;
+  return before + (whole.get(core) ?? (/[a-z]/i.test(core) ? composed(core) : undefined) ?? core.replace(/(?<=\d),(?=\d{3})/g, "\u202f")) + after;
+}
+
+/** @type {(text: string, joint: RegExp) => string | undefined} */
+function inPieces(text, joint) {
+  const pieces = text.split(joint);
+  return pieces.length > 1 ? pieces.map((piece, index) => (index % 2 ? piece : translate(piece))).join("") : undefined;
 }
 
 /** @type {(text: string) => string | undefined} */
 function byPattern(text) {
-  if (!/[a-z]/i.test(text)) return;
   for (const [pattern, translation] of patterns) {
     const parts = pattern.exec(text);
     let next = 0;
     if (parts) return translation.replace(/\{(\d?)\}/g, (_, number) => translate(parts[number || ++next]));
   }
-  // Sentences that were put together are translated one by one, and so are the items of a list.
-  for (const joint of [/(?<=\.)( )(?=\S)/, /(: |; )/, /(, )/]) {
-    const pieces = text.split(joint);
-    if (pieces.length > 1) return pieces.map((piece, index) => (index % 2 ? piece : translate(piece))).join("");
-  }
 }
+
+/** @type {(text: string) => string | undefined} */
+const composed = (text) => inPieces(text, /(?<=\.)( )/) ?? byPattern(text) ?? inPieces(text, /(: |; )/) ?? inPieces(text, /(, )/) ?? inPieces(text, /(\.)$/);
 
 /** @param {Node} node A text node or an attribute. */
 function show(node) {

@@ -1,5 +1,6 @@
 //! The frame around the labs: the address, the header, and the pages that are no lab.
 
+pub mod apart;
 mod benchmark;
 mod home;
 mod kept;
@@ -22,8 +23,8 @@ use crate::{host, training};
 /// These are built anew at each visit.
 static PAGES: [Step; 3] = [
     Step { place: "", name: "Home", view: home::view },
-    Step { place: "kept", name: "Kept and offline", view: kept::view },
-    Step { place: "benchmark", name: "Benchmark this device", view: benchmark::view },
+    Step { place: "kept", name: "Kept and offline", view: apart::apart!(kept::view) },
+    Step { place: "benchmark", name: "Benchmark this device", view: apart::apart!(benchmark::view) },
 ];
 
 pub fn app() -> AnyView {

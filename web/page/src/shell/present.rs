@@ -83,7 +83,7 @@ pub fn tools(stage: Stage) -> AnyView {
 pub fn choices() -> AnyView {
     let choice = |label: &'static str, name: &'static str, options: [(&'static str, &str); 2]| {
         let now = RwSignal::new(host::chosen(name));
-        let options = [("", "As the browser has it")]
+        let options = [("", "Automatic")]
             .into_iter()
             .chain(options)
             .map(|(value, text)| (value.to_string(), text.into()));

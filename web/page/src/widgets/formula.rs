@@ -3,6 +3,9 @@
 use leptos::math::{math, mi, mn, mo, mspace, msup};
 use leptos::prelude::*;
 
+/// After this many symbols, a line may break before a `+`.
+const LONG: usize = 8;
+
 /// Sets symbols that are parted by spaces. A line may break before each `=`.
 pub fn formula(text: &str) -> AnyView {
     let symbol = |symbol: &str| match symbol.trim_start_matches('−').chars().next() {
@@ -13,10 +16,15 @@ pub fn formula(text: &str) -> AnyView {
         Some(first) if first.is_alphabetic() => mi().child(symbol.to_string()).into_any(),
         _ => mo().attr("stretchy", "false").child(symbol.to_string()).into_any(),
     };
-    let side = |(index, side): (usize, &str)| {
-        let equals = (index > 0).then(|| (mspace(), mo().child("=")));
-        math().child((equals, side.split_whitespace().map(symbol).collect_view()))
-    };
-    view! { <p class="formula">{text.split('=').enumerate().map(side).collect_view()}</p> }
-        .into_any()
+    let mut pieces = vec![Vec::new()];
+    for word in text.split_whitespace() {
+        let last = pieces.last_mut().expect("a first piece");
+        if word == "=" || word == "+" && last.len() > LONG {
+            pieces.push(vec![mspace().into_any(), symbol(word)]);
+        } else {
+            last.push(symbol(word));
+        }
+    }
+    let pieces = pieces.into_iter().map(|piece| math().child(piece));
+    view! { <p class="formula">{pieces.collect_view()}</p> }.into_any()
 }

@@ -58,7 +58,7 @@ pub fn view(trainer: Trainer, steered: Memo<Option<usize>>, focus: Focus) -> Any
     let x = trainer.step_axis();
     view! {
         <div class="columns">
-            <Chart title="Error" note="The loss on the training set, measured every ten steps. Click a point to open its case." x y=Axis::covering("loss", 0.01, 2.0).logarithmic().capped(1.0) series=marked(|measurement| measurement.error) on_drag=pick />
+            <Chart title="Error" note="The loss on the training set. Click a point to open its case." x y=Axis::covering("loss", 0.01, 2.0).logarithmic().capped(1.0) series=marked(|measurement| measurement.error) on_drag=pick />
             <Chart title="Step size" note="The same steps. Undone ones count too." x y=Axis::covering("h", 0.01, 1.0).logarithmic() series=marked(|measurement| measurement.size.max(1e-6)) on_drag=pick />
         </div>
     }
