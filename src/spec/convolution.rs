@@ -96,7 +96,8 @@ pub struct Bank {
 impl Default for Bank {
     /// Smaller and finer filters than those that look best, since they validate better.
     fn default() -> Self {
-        let autoencoder = Autoencoder { patch: 6, decay: 0.01, epsilon: 0.01, ..Autoencoder::default() };
+        let autoencoder =
+            Autoencoder { patch: 6, decay: 0.01, epsilon: 0.01, ..Autoencoder::default() };
         Self { autoencoder, pooling: Pooling::default() }
     }
 }

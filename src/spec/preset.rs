@@ -268,10 +268,14 @@ fn own_pictures() -> Experiment {
 }
 
 fn text_cnn() -> Experiment {
-    let pretrained =
-        TextNet { pretrained: true, vector: Network::PRETRAINED_SIZE, word_dropout: 0.4, ..TextNet::default() };
+    let pretrained = TextNet {
+        pretrained: true,
+        vector: Network::PRETRAINED_SIZE,
+        word_dropout: 0.4,
+        ..TextNet::default()
+    };
     let mut tuned = classifier("cnn-pretrained", Model::TextCnn(pretrained), 0.005, 4.0);
- tuned.training.batch = 32;
+    tuned.training.batch = 32;
     Experiment::of([
         classifier("cnn", Model::TextCnn(TextNet::default()), 0.003, 4.0),
         tuned,

@@ -149,6 +149,10 @@ fn an_unfit_table_gets_its_line_and_its_cause() {
         (b"text,target\nWhy?,1\nHow?,yes\n", "only one class"),
         (with("How?,maybe\n").as_bytes(), "At line 32 the label is “maybe”"),
         (with("Tea, or coffee?,0\n").as_bytes(), "line 32: there are more cells"),
+        (
+            with("\nTea, or coffee?,0\n").replace('\n', "\r\n").as_bytes(),
+            "line 33: there are more cells",
+        ),
         (with("\"Why?,0\nHow?,1\n").as_bytes(), "line 32: a quote opens"),
         (b"t\0e\0x\0t\0", "line 1: this is not text"),
         (b"{\"text\": \"Why?\"}\n[", "line 2: this is not one JSON object"),

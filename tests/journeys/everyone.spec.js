@@ -16,7 +16,7 @@ const SHORT = {
 };
 
 /** Names and symbols that are the same in Russian. */
-const NAMES = /Lectern|ReLU|swish|tanh|GELU|(Light )?GRU|LSTM|RNN|CNN|KNN|ResNet|TF-IDF|CIFAR|AG News|Quora|Adam|CPU|WebGPU|PyTorch|PNG|SVG|CSV|TSV|JSON( Lines)?|xlsx|English|akamaster|pytorchcv|ImageNet|KL|log|zip|lectern( train)?|\.\w+|\w+-(train|infer)\S*|resnet\S+/g;
+const NAMES = /Lectern|ReLU|swish|tanh|GELU|(Light )?GRU|LSTM|RNN|CNN|KNN|ResNet|TF-IDF|CIFAR|AG News|Quora|Adam|CPU|WebGPU|PyTorch|PNG|SVG|CSV|TSV|JSON( Lines)?|xlsx|English|akamaster|pytorchcv|ImageNet|KL|log|zip|lectern( train)?|\.\w+|\S+-train\S*|resnet\S+|«[^»]*»/g;
 
 function textsOfPage() {
   const [texts, walker] = [[document.title], document.createTreeWalker(document.body)];

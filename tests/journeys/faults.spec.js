@@ -8,10 +8,10 @@ const RUN = `questions?model.recurrent.width=16&${steps(300)}`;
 
 const FAULTS = {
   panics: () => self.onmessage({ data: "nonsense" }),
-  // The engine's next download cannot be copied into its memory.
-  "runs out of memory": () => {
-    self.files = { ...self.files, find: async () => new Uint8Array(2 ** 31 - 2 ** 24) };
-    for (const job of [1e6, 1e6 + 1, 1e6 + 2]) self.onmessage({ data: [job, { Bench: "resnet164-1" }] });
+  "runs out of memory": async () => {
+    const { memory } = (await import(new URL("cpu.js", location))).initSync();
+    memory.grow(2 ** 16 - memory.buffer.byteLength / 2 ** 16);
+    self.onmessage({ data: [1e6, { Bench: "resnet20-train" }] });
   },
 };
 

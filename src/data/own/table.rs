@@ -200,7 +200,10 @@ impl Table {
         while reader.read_record(&mut record)? {
             let position = record.position().expect("a reader's records have positions");
             last = position.byte() as usize;
-            self.push(position.line() as u32, record.iter())?;
+            // The position is where the row before ended: ahead of blank lines, and of the LF in a CRLF.
+            let breaks = text.as_bytes()[last..].iter().take_while(|byte| b"\r\n".contains(byte));
+            let line = position.line() as usize + breaks.filter(|&&byte| byte == b'\n').count();
+            self.push(line as u32, record.iter())?;
         }
         // An open quote swallows the rest of the file, so it shows in the last row.
         let rest = text[last..].trim();

@@ -34,7 +34,9 @@ pub(super) async fn task(
         Model::Recurrent(network) => Net::Recurrent(network),
         Model::TextCnn(net) => Net::Cnn(net),
         Model::TfIdf => {
-            return Ok(Box::new(Texts::new(TfIdf::new(&corpus).await?, corpus, batch, seed).await?));
+            return Ok(Box::new(
+                Texts::new(TfIdf::new(&corpus).await?, corpus, batch, seed).await?,
+            ));
         }
         Model::Knn | Model::KnnOptimised => {
             return Ok(Box::new(knn::Knn::new(corpus, model == Model::KnnOptimised)));

@@ -3,12 +3,15 @@
 //! The file is safetensors. Its tensors are the weights, the optimiser's memory and the best checkpoint,
 //! each under a prefix, and its metadata holds the rest.
 
+use std::time::Duration;
+
 use burn::tensor::TensorData;
 use serde::{Deserialize, Serialize};
+use web_time::Instant;
 
 use super::{Checkpoint, Chore, Ledger, Run};
 use crate::Result;
-use crate::spec::STRETCH;
+use crate::spec::{Event, STRETCH};
 use crate::weights::{Params, Weights, WeightsError};
 
 const FORMAT: &str = "1";
@@ -25,15 +28,27 @@ struct State<L> {
 }
 
 impl Run {
+    fn is_worth_saving(&self) -> bool {
+        !self.over && self.step() > 0 && self.task.rounds() == 1
+    }
+
+    fn is_settled(&self) -> bool {
+        !self.is_measuring()
+            && (!self.measures() || self.steps_this_round().is_multiple_of(STRETCH))
+    }
+
+    /// Works on to the next point at which it can be saved, but for no longer than about `limit`.
+    pub async fn settle(&mut self, limit: Duration, events: &mut Vec<Event>) -> Result<()> {
+        let clock = Instant::now();
+        while self.is_worth_saving() && !self.is_settled() && clock.elapsed() < limit {
+            self.advance(limit / 4, events).await?;
+        }
+        Ok(())
+    }
+
     /// The run as a file, if it is at a point from which it can go on.
     pub async fn save(&self) -> Result<Option<Vec<u8>>> {
-        let settled = !self.measures() || self.steps_this_round().is_multiple_of(STRETCH);
-        if self.over
-            || self.is_measuring()
-            || !settled
-            || self.step() == 0
-            || self.task.rounds() > 1
-        {
+        if !self.is_worth_saving() || !self.is_settled() {
             return Ok(None);
         }
         let mut file = Weights::default();

@@ -7,7 +7,12 @@ use std::time::Duration;
 use futures::channel::mpsc::{self, UnboundedReceiver};
 use futures::{FutureExt, StreamExt, future};
 use lectern::spec::{Command, Event, Job, Reply};
-use lectern::{Result, device::Device, lab::trial, train::Race};
+use lectern::{
+    Result,
+    device::Device,
+    lab::trial,
+    train::{Race, Run},
+};
 
 use crate::{breathe, die, post};
 
@@ -16,6 +21,9 @@ const SLICE: Duration = Duration::from_millis(60);
 
 /// A run's checkpoints are this many seconds of its own work apart, and a pause makes one too.
 const CHECKPOINTS: f64 = 3.0;
+
+/// How long a run may work on to reach a point at which it can be saved.
+const SETTLING: Duration = Duration::from_millis(300);
 
 /// Runs until the race ends or is stopped. Stop is obeyed even in the middle of a download.
 pub async fn drive(
@@ -47,18 +55,26 @@ async fn obey(
         } else {
             commands.next().await
         };
-        let events = match command {
+        let mut events = match command {
             Some(Command::Run) => race.advance(SLICE).await?,
             Some(Command::Step) => race.step().await?,
             Some(Command::Pause) => Vec::new(),
             Some(Command::Stop) | None => break,
         };
+        running = command == Some(Command::Run);
+        let is_due = |run: &&mut Run| {
+            let (step, seconds) = saved.get(&run.index).copied().unwrap_or((0, 0.0));
+            run.step() > step && (!running || run.seconds() > seconds + CHECKPOINTS)
+        };
+        let mut due: Vec<_> = race.runs().iter_mut().filter(is_due).collect();
+        for run in due.iter_mut().filter(|_| command != Some(Command::Step)) {
+            run.settle(SETTLING, &mut events).await?;
+        }
         // A GPU can go wrong at any time, and nothing of this slice is told until it has proved itself.
         if let Err(error) = trial::spot_check(&device).await {
             die(&error.to_string());
             break;
         }
-        running = command == Some(Command::Run);
         let send = |event| post(job, &Reply::Event(event));
         for event in events {
             match event {
@@ -69,11 +85,8 @@ async fn obey(
                 _ => send(event),
             }
         }
-        for run in race.runs() {
-            let (step, seconds) = saved.get(&run.index).copied().unwrap_or((0, 0.0));
-            let due = run.step() > step
-                && (command == Some(Command::Pause) || run.seconds() > seconds + CHECKPOINTS);
-            if due && let Some(file) = run.save().await? {
+        for run in due {
+            if let Some(file) = run.save().await? {
                 saved.insert(run.index, (run.step(), run.seconds()));
                 models.remove(&run.index).into_iter().for_each(send);
                 post(job, &Reply::Saved { run: run.index, step: run.step(), file });

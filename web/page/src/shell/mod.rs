@@ -24,7 +24,11 @@ use crate::{host, training};
 static PAGES: [Step; 3] = [
     Step { place: "", name: "Home", view: home::view },
     Step { place: "kept", name: "Kept and offline", view: apart::apart!(kept::view) },
-    Step { place: "benchmark", name: "Benchmark this device", view: apart::apart!(benchmark::view) },
+    Step {
+        place: "benchmark",
+        name: "Benchmark this device",
+        view: apart::apart!(benchmark::view),
+    },
 ];
 
 pub fn app() -> AnyView {

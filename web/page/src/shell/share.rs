@@ -75,7 +75,7 @@ fn sheet(stage: Stage) -> AnyView {
             pairs.set("text", &stage.typed.read());
         }
         url.set_hash(
-            format!("#/{}?{}", route.place, String::from(pairs.to_string())).trim_end_matches('?'),
+            format!("#/{}?{}", route.place, crate::training::query(&pairs)).trim_end_matches('?'),
         );
         Some(url.href())
     };

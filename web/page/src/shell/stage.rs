@@ -7,7 +7,7 @@ use web_sys::UrlSearchParams;
 
 use super::PAGES;
 use crate::labs;
-use crate::training::{Record, Trainer};
+use crate::training::{self, Record, Trainer};
 
 /// Changes to the address that come sooner than this after another make no step of their own in the history.
 const TOGETHER_MS: f64 = 700.0;
@@ -64,7 +64,7 @@ impl Stage {
         let Ok(pairs) = UrlSearchParams::new_with_str(query) else { return };
         pairs.get("text").into_iter().for_each(|text| self.typed.set(text));
         pairs.delete("text");
-        self.route.set(Route { place, query: pairs.to_string().into() });
+        self.route.set(Route { place, query: training::query(&pairs) });
     }
 
     fn trainer(self, place: &str) -> Option<Trainer> {

@@ -16,10 +16,15 @@ pub fn pairs(query: &str) -> Vec<(String, String)> {
     serde_wasm_bindgen::from_value(parsed.into()).unwrap_or_default()
 }
 
-fn query(pairs: impl Iterator<Item = (String, String)>) -> String {
+fn joined(pairs: impl Iterator<Item = (String, String)>) -> String {
     let query = UrlSearchParams::new().expect("an empty query");
     pairs.for_each(|(key, value)| query.append(&key, &value));
-    query.to_string().into()
+    self::query(&query)
+}
+
+/// A query as it stands in the address. Commas need no escape there.
+pub fn query(pairs: &UrlSearchParams) -> String {
+    String::from(pairs.to_string()).replace("%2C", ",")
 }
 
 impl Trainer {
@@ -72,7 +77,7 @@ impl Trainer {
                     return;
                 };
                 let named = (name != self.first).then(|| ("preset".into(), name.into()));
-                let new = query(named.into_iter().chain(differences));
+                let new = joined(named.into_iter().chain(differences));
                 self.bad_link.set(None);
                 self.query.set(new.clone());
                 stage.rewrite(self.place, new);

@@ -15,6 +15,7 @@ mod trainer;
 
 use leptos::prelude::*;
 
+pub use address::query;
 pub use buttons::buttons;
 pub use editor::{Editor, Field};
 pub use jobs::work;

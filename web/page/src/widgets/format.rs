@@ -11,7 +11,7 @@ pub fn count(number: usize) -> String {
 /// A share as a percentage, with a decimal only near the ends of the scale.
 pub fn percent(share: impl Into<f64>) -> String {
     let percent = share.into() * 100.0;
-    if percent == 0.0 || (9.95..99.0).contains(&percent) || percent > 100.0 {
+    if percent == 0.0 || (9.95..99.0).contains(&percent) || percent >= 100.0 {
         format!("{percent:.0}%")
     } else {
         format!("{percent:.1}%")
@@ -34,7 +34,10 @@ pub fn short(value: f64) -> String {
             format!("{value:.1e}").replace(".0e", "e").replace('-', "−")
         }
         size if size >= 100.0 => decimal(value, 0),
-        _ => decimal(value, 3).trim_end_matches('0').trim_end_matches('.').into(),
+        size => decimal(value, if size < 0.1 { 4 } else { 3 })
+            .trim_end_matches('0')
+            .trim_end_matches('.')
+            .into(),
     }
 }
 
@@ -48,5 +51,5 @@ pub fn duration(seconds: f64) -> String {
 
 /// A size in bytes, as megabytes.
 pub fn megabytes(bytes: f64) -> String {
-    format!("{:.1} MB", bytes / 1e6)
+    format!("{:.1} MB", (bytes / 1e5).ceil() / 10.0)
 }

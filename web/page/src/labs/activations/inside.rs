@@ -80,8 +80,8 @@ pub fn batch_norm(trainer: Trainer) -> AnyView {
     let (x, y) = (Axis::fixed("value", -4.0, 4.0), Axis::covering("% of values", 0.0, 20.0));
     view! {
         <p class="note">
-            "Batch norm shifts and scales each unit's input to mean 0 and deviation 1, then lets the unit learn its own scale and "
-            "shift. Without it, only a bias is added. Choose “With and without batch norm” to see both."
+            "Batch norm shifts and scales each unit's input to mean 0 and deviation 1, then lets the unit learn its own scale and \
+            shift. Without it, only a bias is added. Choose “With and without batch norm” to see both."
         </p>
         <div class="columns">
             <Chart title="Before" note="The candidates' input products, U x." x y series=trainer.series(outline(|units| &units.products)) />

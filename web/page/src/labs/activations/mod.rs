@@ -62,8 +62,8 @@ pub fn lab() -> AnyView {
             {disclose("What batch norm does", move || inside::batch_norm(trainer))}
             {training::drawers(trainer)}
             <p class="note">
-                "Chernobaev, Skorynin and Surkova (2019) gave the Light GRU swish and took away its batch norm in one move. "
-                "“With and without batch norm” tries the two changes apart."
+                "Chernobaev, Skorynin and Surkova (2019) gave the Light GRU swish and took away its batch norm in one move. \
+                “With and without batch norm” tries the two changes apart."
             </p>
         </section>
     }

@@ -154,7 +154,7 @@ fn reviewed((round, Review { cleared, accuracy, passed, .. }): (u32, Review)) ->
     paragraph(
         "",
         format!(
-            "Round {round}: the check cleared {cleared} critical examples, and validation accuracy is {}. {ending}",
+            "Round {round}: the check cleared {cleared} of the critical examples, and validation accuracy is {}. {ending}",
             percent(accuracy)
         ),
     )

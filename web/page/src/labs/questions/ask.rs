@@ -94,8 +94,8 @@ pub(super) fn view(desk: Desk) -> AnyView {
             </div>
             <aside>
                 <p>
-                    "An " <b>"insincere"</b> " question makes a statement, or rests on a false premise, instead of seeking an answer. "
-                    "The model reads English only. It is a teaching model, not a moderation tool."
+                    "An " <b>"insincere"</b> " question makes a statement, or rests on a false premise, instead of seeking an answer. \
+                    The model reads English only. It is a teaching model, not a moderation tool."
                 </p>
                 <div class="chips examples" role="group" aria-label="Examples">{EXAMPLES.map(example).collect_view()}</div>
             </aside>

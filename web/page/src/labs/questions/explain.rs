@@ -67,9 +67,9 @@ pub fn view(desk: Desk) -> AnyView {
         let shown = move || Some(explanation.read().as_ref()?.unit as f64 + 1.0);
         view! {
             <p class="note">
-                "A word's push is its share of the score: how far the log-odds rise as it is read. In the heat maps each column is "
-                "one unit of the first layer: a gate goes from pale (shut, 0) to dark (open, 1), and the candidate from blue "
-                "(negative) to orange (positive). Tap a word or a spot to see its numbers."
+                "A word's push is its share of the score: how far the log-odds rise as it is read. In the heat maps each column is \
+                one unit of the first layer: a gate goes from pale (shut, 0) to dark (open, 1), and the candidate from blue \
+                (negative) to orange (positive). Tap a word or a spot to see its numbers."
             </p>
             {move || explanation.read().as_ref().and_then(|explanation| table(explanation, step, focus, unit))}
             {number("Unit", units, shown, move |number| unit.set(Some(number as usize - 1)))}

@@ -34,13 +34,13 @@ pub fn view(desk: Desk) -> AnyView {
                 view! { {bar(judgement.score.unwrap_or(0.0), Some(judgement.threshold), flagged)} <b>{text}</b> },
             )
         };
-        view! { <li><span>{name}</span>{score}</li> }
+        view! { <li><span translate="no">{name}</span>{score}</li> }
     };
     let kinds = GROUPS.iter().map(|group| group.0.into()).enumerate().collect();
     view! {
         <p class="note">
-            "In Quora's data many insincere questions attack a group, so a model learns to suspect the group's very name. "
-            "The shipped model also learnt from harmless questions that name groups. Teach your own model below, and compare."
+            "In Quora's data many insincere questions attack a group, so a model learns to suspect the group's very name. \
+            The shipped model also learnt from harmless questions that name groups. Teach your own model below, and compare."
         </p>
         <div class="fields">
             <label class="field wide"><span>"A neutral sentence, with " {GAP} " for the group"</span><input bind:value=template /></label>

@@ -53,10 +53,10 @@ pub fn view(trainer: Trainer) -> AnyView {
             {finding(&runs).map(|finding| view! { <p class="finding">{finding}</p> })}
             <p class="note">
                 "The paper's figures are in grey. It learnt from about 1,175,000 questions, and these models from "
-                {count(data.training)} {data_gap} ". Checkpoint and threshold were chosen on validation rows. "
-                "The interval is a bootstrap over the " {count(data.test)} " test rows. Times are for training, on different "
-                "hardware: compare them down a column. That the paper's times are per question, and that swish is the "
-                "candidate's activation in its GRU and LSTM, is our reading."
+                {count(data.training)} {data_gap} ". Checkpoint and threshold were chosen on validation rows. \
+                The interval is a bootstrap over the " {count(data.test)} " test rows. Times are for training, on different \
+                hardware: compare them down a column. That the paper's times are per question, and that swish is the \
+                candidate's activation in its GRU and LSTM, is our reading."
             </p>
         })
     };

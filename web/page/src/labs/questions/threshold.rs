@@ -62,9 +62,9 @@ pub fn view(desk: Desk) -> AnyView {
     };
     view! {
         <p class="note">
-            "A low threshold catches more insincere questions (recall), but more of its alarms are false (precision). "
-            "The model's own threshold gave the best F1, which balances the two, on its validation rows. "
-            "The figures here are for the validation rows of the " {source} "."
+            "A low threshold catches more insincere questions (recall), but more of its alarms are false (precision). \
+            The model's own threshold gave the best F1, which balances the two, on its validation rows. \
+            The figures here are for the validation rows of the " {source} "."
         </p>
         {latest.failure()}
         <div class="columns" aria-busy=move || latest.is_busy().to_string()>

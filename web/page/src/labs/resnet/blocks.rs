@@ -61,8 +61,8 @@ pub fn view(desk: Desk) -> AnyView {
     let off = move || desk.setup.read().off.len();
     view! {
         <p class="note">
-            "The picture goes from left to right. Each block passes its input on along a shortcut, and adds a correction. "
-            "A bar shows the correction's size, up to that of the shortcut. Open a block, and switch it off."
+            "The picture goes from left to right. Each block passes its input on along a shortcut, and adds a correction. \
+            A bar shows the correction's size, up to that of the shortcut. Open a block, and switch it off."
         </p>
         {diagram}
         {move || (off() > 0).then(|| view! { <p>{off()} " off. " <button on:click=move |_| desk.setup.write().off.clear()>"Switch all on"</button></p> })}

@@ -59,9 +59,9 @@ pub fn view(desk: Desk) -> AnyView {
         {move || desk.seen.read().is_none().then(|| view! { <p>"Pick a picture, and every network will answer."</p> })}
         {table("Depths", &heads, view! { <For each=move || desk.networks.all() key=|(network, _)| network.clone() children=row /> }.into_any())}
         <p class="note">
-            "Our four were trained by one recipe. Their accuracy was measured beforehand on all 10,000 test images; "
-            "“Evaluate” repeats that here. ResNet-164 has bottleneck blocks, so it has no more parameters than ResNet-110. "
-            "The paper reports 94% for its ResNet-164, its best."
+            "Our four were trained by one recipe. Their accuracy was measured beforehand on all 10,000 test images; \
+            “Evaluate” repeats that here. ResNet-164 has bottleneck blocks, so it has no more parameters than ResNet-110. \
+            The paper reports 94% for its ResNet-164, its best."
         </p>
     }
     .into_any()

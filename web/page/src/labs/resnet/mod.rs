@@ -85,8 +85,8 @@ pub fn lab() -> AnyView {
         <section>
             {shortcuts::view(networks)}
             <p class="note">
-                "After Nie Jinliang (2019), who compared ResNets of 20 to 164 layers, and He et al. (2015, 2016), who invented them. "
-                "The images are CIFAR-10's (Krizhevsky, 2009)."
+                "After Nie Jinliang (2019), who compared ResNets of 20 to 164 layers, and He et al. (2015, 2016), who invented them. \
+                The images are CIFAR-10's (Krizhevsky, 2009)."
             </p>
         </section>
     }
