@@ -16,6 +16,8 @@ if [ -z "${LECTERN_DATA:-}" ] && [ -d ../shared/data ]; then
   LECTERN_DATA="$(cd ../shared/data && pwd)"
   export LECTERN_DATA
 fi
+# Trunk takes no other value.
+[ -z "${NO_COLOR:-}" ] || export NO_COLOR=true
 wasm=wasm32-unknown-unknown
 lectern="$CARGO_TARGET_DIR/release/lectern"
 

@@ -51,6 +51,12 @@ pub fn ints<const D: usize>(
 /// Downloads a tensor, row by row. Every read is awaited, since a browser's GPU cannot block.
 pub async fn read<const D: usize>(tensor: Tensor<D>) -> Result<Vec<f32>> {
     let data = tensor.into_data_async().await;
-    let data = data.map_err(|error| Error::Device(error.to_string()))?;
+    let data = data.map_err(|error| Error::Device(root_cause(&error.to_string()).into()))?;
     data.try_into_vec().map_err(|error| Error::Device(error.to_string()))
+}
+
+/// burn's errors are a chain of causes, a line each, and then a backtrace.
+fn root_cause(chain: &str) -> &str {
+    let causes = chain.split("Backtrace").next().unwrap_or_default();
+    causes.trim().lines().last().unwrap_or_default().trim()
 }

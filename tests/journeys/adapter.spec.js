@@ -70,7 +70,7 @@ test("a lost device is taken up again, and a second loss moves the run to the CP
   await expect(visitor.status).toContainText("on WebGPU");
   await second.evaluate(() => self.device.destroy());
   await expect(visitor.status).toContainText(/Finished .* on CPU/);
-  await expect(page.getByTestId("device")).toContainText("WebGPU failed (the graphics device was lost)");
+  await expect(page.getByTestId("device")).toContainText("Using CPU: WebGPU failed");
   expect(await lossesOf(visitor)).toHaveLength(2000);
 });
 

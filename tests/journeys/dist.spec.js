@@ -45,7 +45,7 @@ test("it holds no text set and no large file, fetches a set on a click, and then
   expect(Math.max(...readdirSync(folder, { recursive: true }).map((path) => statSync(`${folder}/${path}`).size))).toBeLessThan(25 * 2 ** 20);
   let online = true;
   const site = await visitor.open("questions", { folder, has: () => online || new Promise(() => {}) });
-  await expect(page.getByTestId("data")).toContainText("Quora's data is not installed on this site");
+  await expect(page.getByTestId("data")).toContainText("Not installed on this site: Quora's data");
   visitor.allowed.push(origin);
   await page.getByRole("button", { name: /^Fetch it from 127/ }).click();
   await expect(page.getByTestId("data")).toHaveText("The data is real questions, labelled by Quora.");

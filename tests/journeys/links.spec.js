@@ -32,7 +32,7 @@ test("a broken or hostile link gets a message, and starts no work", async ({ pag
     "preset=<img src=x onerror=alert(1)>": "There is no preset “<img src=x onerror=alert(1)>”",
     "training.colour=red": "There is no setting “training.colour”",
     "preset=cbr-race": "It is for another lab",
-    "model.recurrent.width=256&model.recurrent.layers=3&model.recurrent.bidirectional=true&training.batch=1024": "This could need",
+    "model.recurrent.width=256&model.recurrent.layers=3&model.recurrent.bidirectional=true&training.batch=256": "This could need",
   };
   for (const [query, message] of Object.entries(links)) {
     await visitor.arrive(`questions?${query}`);

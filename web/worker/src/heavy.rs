@@ -43,6 +43,9 @@ pub fn serve(state: &State, job: Job, request: Request) -> Served<'_> {
             }
             _ => return refuse(),
         };
+        if !matches!(reply, Reply::Timed(_)) {
+            trial::spot_check(device).await?;
+        }
         post(job, &reply);
         Ok(())
     })

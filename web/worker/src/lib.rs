@@ -52,11 +52,11 @@ fn listen(state: Rc<State>, serve: Serve) {
             serde_wasm_bindgen::from_value(message.data()).expect("a request from the page");
         let state = state.clone();
         spawn_local(async move {
-            let served = serve(&state, job, request).await;
-            post(
-                job,
-                &served.map_or_else(|error| Reply::Failed(error.to_string()), |()| Reply::Done),
-            );
+            match serve(&state, job, request).await {
+                Ok(()) => post(job, &Reply::Done),
+                Err(lectern::Error::Device(cause)) => die(&cause),
+                Err(error) => post(job, &Reply::Failed(error.to_string())),
+            }
         });
     };
     let receive = Closure::<dyn Fn(MessageEvent)>::new(receive).into_js_value();

@@ -14,7 +14,7 @@ use lectern::{
     train::{Race, Run},
 };
 
-use crate::{breathe, die, post};
+use crate::{breathe, post};
 
 /// Long enough that reading results back costs little, short enough that Pause feels instant.
 const SLICE: Duration = Duration::from_millis(60);
@@ -71,10 +71,7 @@ async fn obey(
             run.settle(SETTLING, &mut events).await?;
         }
         // A GPU can go wrong at any time, and nothing of this slice is told until it has proved itself.
-        if let Err(error) = trial::spot_check(&device).await {
-            die(&error.to_string());
-            break;
-        }
+        trial::spot_check(&device).await?;
         let send = |event| post(job, &Reply::Event(event));
         for event in events {
             match event {

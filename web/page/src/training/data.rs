@@ -68,7 +68,7 @@ pub fn note(trainer: Trainer) -> AnyView {
             });
         };
         let button = host.map(|host| view! { <button disabled=busy on:click=fetch>{format!("Fetch it from {host} ({megabytes:.1} MB)")}</button> });
-        view! { " " {format!("{} is not installed on this site.", set.label())} " " {button} }
+        view! { " " {format!("Not installed on this site: {}.", set.label())} " " {button} }
     };
     view! { <p class="note" data-testid="data">{sentence} {move || missing.get().map(offer)}</p> {alert(problem.into())} }.into_any()
 }

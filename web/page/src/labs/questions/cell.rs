@@ -91,7 +91,7 @@ fn diagram(network: Network, explanation: &Explanation, index: usize) -> AnyView
         view! {
             <rect x=x y=y - 23 width=width height="46" rx="8" />
             <text x=x + width / 2 y=y - 4>{name}</text>
-            <text class="value" x=x + width / 2 y=y + 15>{value}</text>
+            {leptos::svg::text().attr("translate", "no").class("value").attr("x", x + width / 2).attr("y", y + 15).child(value)}
         }
     };
     let wire = |from: (usize, usize), to: (usize, usize)| {
