@@ -3,9 +3,9 @@
 use burn::tensor::Tensor;
 use lectern::device::{Device, floats, read};
 use lectern::lab::convolution::slide;
-use lectern::model::{Pass, Sweep, autoencoder::divergence, cnn::Cnn};
+use lectern::model::{Pass, Sweep, autoencoder::divergence, cnn::Cnn, resnet::ResNet};
 use lectern::random::stream;
-use lectern::spec::{Autoencoder, Picture, Pooling, Slide, TextNet};
+use lectern::spec::{Autoencoder, Picture, Pooling, Slide, SmallNet, TextNet};
 use lectern::weights::{Init, Layout, Params, Weights};
 use rand::RngExt;
 
@@ -38,6 +38,10 @@ pub async fn cnns_and_the_autoencoder_match_pytorch_in_outputs_and_gradients(dev
                 Cnn::for_signals(3, 3).forward(params, wave([2, 128, 1, 1], params), &pass)
             }
             "pictures" => Cnn::for_pictures(3).forward(params, wave([2, 32, 32, 3], params), &pass),
+            "resnet" => {
+                let net = SmallNet { blocks: 1, width: 4, stride: 2, ..SmallNet::default() };
+                ResNet::small(net, 3).forward(params, wave([2, 32, 32, 3], params), &mut pass)
+            }
             "softmax" => pass.dense(params, "output", wave([2, 20], params)),
             "texts" => {
                 text.forward(params, &[&[1, 2, 3, 4, 5, 6, 1], &[6], &[2, 2, 0, 5]], &mut pass)
@@ -49,7 +53,7 @@ pub async fn cnns_and_the_autoencoder_match_pytorch_in_outputs_and_gradients(dev
         };
         (logits.clone(), pass.cross_entropy(logits.clone(), &[2, 0, 1][..logits.dims()[0]]))
     };
-    for name in ["signals", "pictures", "softmax", "texts", "patches"] {
+    for name in ["signals", "pictures", "softmax", "texts", "patches", "resnet"] {
         let case = under(&all, &format!("{name}/"));
         let params = Params::new(under(&case, "start/"), device);
         assert_close(
@@ -118,6 +122,14 @@ pub async fn kernels_match_their_plain_definitions_at_odd_sizes(device: &Device)
         compare(&[&[70, outputs]], device, |pass, p| pass.cross_entropy(p.get("a"), &rows)).await;
         compare(&[&[outputs + 3, inputs]], device, |pass, p| {
             pass.embed(p.get("a"), rows.iter().map(|&row| row as i32).collect()).flatten(0, 1)
+        })
+        .await;
+    }
+    // The CPU's shorter way for 3 × 3 filters, with a last group of maps that is smaller than the others.
+    for maps @ [.., inputs] in [[1, 1, 4, 8], [5, 11, 12, 9]] {
+        compare(&[&maps, &[13, inputs, 3, 3], &[13]], device, |pass, p| {
+            let sweep = Sweep { stride: 1, padding: 1 };
+            pass.convolve(p.get("a"), p.get("b"), Some(p.get("c")), sweep).flatten(0, 3)
         })
         .await;
     }

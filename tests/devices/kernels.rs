@@ -65,7 +65,7 @@ async fn compare(
 
 pub async fn fused_recurrence_matches_the_plain_one(device: &Device) {
     let mut rng = stream(7, "kernels", 0);
-    let mut widths = [1, 7, 8, 33, 64, 101, 256].into_iter().cycle();
+    let mut widths = [1, 7, 8, 33, 64, 101, 128, 131, 256].into_iter().cycle();
     for cell in Cell::ALL {
         for (activation, reverse) in FUSED.into_iter().flat_map(|phi| [(phi, false), (phi, true)]) {
             let time = rng.random_range(1..14);

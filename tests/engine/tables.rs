@@ -146,6 +146,7 @@ fn an_unfit_table_gets_its_line_and_its_cause() {
     for (saved, cause) in [
         (&b""[..], "it is empty"),
         (b"text\nWhy?\n", "No column could be the label"),
+        (b"id,target\n1,0\n2,1\n", "No column could be the text"),
         (b"text,target\nWhy?,1\nHow?,yes\n", "only one class"),
         (with("How?,maybe\n").as_bytes(), "At line 32 the label is “maybe”"),
         (with("Tea, or coffee?,0\n").as_bytes(), "line 32: there are more cells"),
@@ -273,4 +274,29 @@ fn a_scored_table_keeps_its_cells_and_none_is_a_formula() {
         String::from_utf8(written).unwrap(),
         "\u{feff}'=id,text,score,insincere,note\n-5,'=1+1,0.7500,1,\n'@a,\"Why, then?\",0.7500,1,\n"
     );
+}
+
+#[test]
+fn a_signals_numbers_are_read_in_any_dress_unless_a_comma_is_in_doubt() {
+    let saved = |spellings: [&str; 2]| {
+        let line = |row: usize| {
+            format!(
+                "{};{}{row}\n",
+                ["crack", "leak"][row % 2],
+                format!("{};{};", spellings[0], spellings[1]).repeat(4)
+            )
+        };
+        cut(Subject::Signals, &[("a.csv", (0..30).map(line).collect::<String>().as_bytes())])
+            .map(|cut| cut.1)
+    };
+    let expected = saved(["1234", "-2345.5"]).unwrap();
+    for spellings in [
+        ["1,234", "-2,345.5"],
+        ["1.234", "(2.345,5)"],
+        ["1\u{a0}234", "2 345,5-"],
+        ["１２３４", "−2.3455e3"],
+    ] {
+        assert!(saved(spellings).unwrap() == expected, "{spellings:?}");
+    }
+    assert!(saved(["1,234", "567"]).unwrap_err().contains("“1,234” could be decimal"));
 }

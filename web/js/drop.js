@@ -3,7 +3,9 @@
 /** @type {(entry: FileSystemEntry) => Promise<[string, File][]>} */
 async function walk(entry) {
   if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject))]];
-  const [reader, found] = [/** @type {FileSystemDirectoryEntry} */ (entry).createReader(), []];
+  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
+  /** @type {[string, File][]} */
+  const found = [];
   // A folder is listed a part at a time.
   for (;;) {
     /** @type {FileSystemEntry[]} */

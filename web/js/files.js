@@ -80,7 +80,10 @@ const bytes = async (file) => new Uint8Array(await file.arrayBuffer());
 /** @type {(file: Blob) => Promise<Uint8Array<ArrayBuffer>>} */
 export async function unpack(file) {
   const unpacked = new Response(file.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
-  return new Uint8Array(await unpacked.catch(() => Promise.reject(new Error("it is damaged"))));
+  return unpacked.then(
+    (buffer) => new Uint8Array(buffer),
+    () => Promise.reject(new Error("it is damaged")),
+  );
 }
 
 /** @type {(path: string) => Promise<Uint8Array<ArrayBuffer> | null>} */

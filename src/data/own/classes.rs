@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Unfit, columns::number};
+use super::{Unfit, numbers::number};
 use crate::spec::{Preview, Shards};
 
 /// The most classes in a data set.

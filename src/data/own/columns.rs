@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::{Table, Unfit, classes};
+use super::{Table, Unfit, classes, numbers::number};
 use crate::spec::{Columns, Preview};
 
 /// Names for the columns, best first. Case, spaces and punctuation do not matter.
@@ -21,13 +21,6 @@ pub fn is_header<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
     cells.any(|cell| {
         cell.len() < 40 && TEXT_NAMES.iter().chain(&LABEL_NAMES).any(|name| *name == plain(cell))
     })
-}
-
-/// A number, with a decimal point or a decimal comma.
-pub fn number(cell: &str) -> Option<f64> {
-    let parsed =
-        cell.parse().or_else(|_| cell.replacen(',', ".", 1).replace('−', "-").parse::<f64>());
-    parsed.ok().filter(|number| number.is_finite())
 }
 
 /// A table, with its columns and rows picked.
@@ -56,7 +49,7 @@ impl<'a> Picked<'a> {
         };
         let wordiest = || {
             all.clone()
-                .filter(|&column| Some(column) != label)
+                .filter(|&column| Some(column) != label && letters(column) > 0)
                 .max_by_key(|&column| letters(column))
         };
         let text = with_text

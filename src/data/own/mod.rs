@@ -3,6 +3,7 @@
 mod archive;
 mod classes;
 mod columns;
+mod numbers;
 mod pictures;
 mod scored;
 mod signals;
@@ -33,13 +34,17 @@ pub enum Unfit {
     #[error("There are over {0} different labels. Pick another label column, or merge classes.")]
     ManyClasses(usize),
     #[error(
-        "At {first} the label is “{class}”, which only {count} different examples have. Each class needs {needed}. Fix the label, add examples, or pick another label column."
+        "At {first} the label is “{class}”. A class needs {needed} different examples, and this one has {count}. Fix the label, add examples, or pick another label column."
     )]
     Rare { class: String, first: String, count: usize, needed: usize },
     #[error("No column could be the {0}. Name it in a first row, or pick it.")]
     NoColumn(&'static str),
     #[error("A signal has {0} numbers here, but needs {min} to {max}, one in each column.", min = signals::LENGTHS.start(), max = signals::LENGTHS.end())]
     SignalLength(usize),
+    #[error(
+        "The comma in “{0}” could be decimal, or could part thousands. Save the numbers without separators of thousands, or as xlsx."
+    )]
+    Comma(String),
     #[error("There are over {0} {1}. Use a part of them.")]
     TooMany(usize, &'static str),
     #[error("One table is read at a time, and there are several.")]

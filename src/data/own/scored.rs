@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Table;
-use super::columns::{Picked, number};
+use super::{columns::Picked, numbers::number};
 use crate::Result;
 use crate::spec::{Columns, Judgement, Preview};
 

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use super::columns::{Picked, number, plain};
+use super::columns::{Picked, plain};
+use super::numbers::{Mark, number};
 use super::{Table, Unfit, classes::Classes, fingerprint, skip};
 use crate::data::signals::{self, Signal};
 use crate::data::split::{Files, Split};
@@ -34,14 +35,21 @@ pub fn cut(table: &Table, given: Columns, preview: &mut Preview) -> Result<Files
         .collect();
     picked.preview(&samples.iter().copied().take(4).chain(label).collect::<Vec<_>>(), preview);
     let label = Picked::needed(label, "label")?;
+    if picked.rows().next().is_none() {
+        return Err(Unfit::Empty);
+    }
     if !LENGTHS.contains(&samples.len()) {
         return Err(Unfit::SignalLength(samples.len()));
     }
 
+    let cells =
+        picked.rows().flat_map(|row| samples.iter().map(move |&column| table.cell(row, column)));
+    let mark = Mark::of(cells).map_err(|cell| Unfit::Comma(cell.into()))?;
+
     let (mut classes, mut seen, mut signals) = (Classes::default(), HashSet::new(), Vec::new());
     for row in picked.rows() {
         let sample = |&column: &usize| {
-            number(table.cell(row, column)).filter(|x| x.abs() < LOUDEST).map(|x| x as f32)
+            mark.read(table.cell(row, column)).filter(|x| x.abs() < LOUDEST).map(|x| x as f32)
         };
         let (label, place) = (table.cell(row, label), || picked.place(row));
         match samples.iter().map(sample).collect::<Option<Vec<f32>>>() {

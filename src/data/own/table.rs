@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::io::Cursor;
 
 use calamine::{Data, Reader, Xlsx};
@@ -218,22 +219,24 @@ impl Table {
         }
     }
 
-    /// The first object's keys are the header. A list counts as that many columns.
+    /// The keys of the first objects are the header. A list counts as that many columns.
     fn read_json_lines(&mut self, text: &str) -> Result<(), TableError> {
-        let mut keys: Vec<(String, usize)> = Vec::new();
-        for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-            let object: Map<String, Value> =
-                serde_json::from_str(line).map_err(|cause| TableError::Json(number, cause))?;
-            if self.rows.is_empty() {
-                keys = object
-                    .iter()
-                    .map(|(key, value)| (key.clone(), value.as_array().map_or(1, Vec::len)))
-                    .collect();
-                self.push(
-                    0,
-                    keys.iter().flat_map(|(key, count)| std::iter::repeat_n(key.as_str(), *count)),
-                )?;
-            }
+        let lines = text.lines().flat_map(|line| line.split('\r'));
+        let lines = (1..).zip(lines).filter(|(_, line)| !line.trim().is_empty());
+        let objects = lines.map(|(number, line)| {
+            let object = serde_json::from_str::<Map<String, Value>>(line);
+            object.map(|object| (number, object)).map_err(|cause| TableError::Json(number, cause))
+        });
+        let mut keys = BTreeMap::new();
+        for (key, value) in objects.clone().take(TOP).flatten().flat_map(|(_, object)| object) {
+            keys.entry(key).or_insert(value.as_array().map_or(1, Vec::len));
+        }
+        self.push(
+            0,
+            keys.iter().flat_map(|(key, count)| std::iter::repeat_n(key.as_str(), *count)),
+        )?;
+        for object in objects {
+            let (number, object) = object?;
             let mut cells: Vec<Cow<str>> = Vec::new();
             for (key, count) in &keys {
                 let value = object.get(key).unwrap_or(&Value::Null);

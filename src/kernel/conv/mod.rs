@@ -7,6 +7,8 @@
 mod cpu;
 #[cfg(feature = "webgpu")]
 mod gpu;
+mod tiles;
+mod winograd;
 
 use burn::backend::autodiff::checkpoint::strategy::CheckpointStrategy;
 use burn::backend::{Autodiff, Backend, Dispatch, TensorMetadata};
