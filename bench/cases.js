@@ -1,5 +1,5 @@
 // The CBR lab's tables, through the lectern command: medians over seeds that nothing was tuned on.
-// Usage: node bench/cases.js LECTERN
+// Usage: node bench/cases.js LECTERN [FIRST-SEED COUNT]
 
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
@@ -7,7 +7,8 @@ import { tmpdir } from "node:os";
 
 /** @typedef {{name: string, steps: number, seconds: number, metrics: Record<string, number>}} Run */
 
-const SEEDS = Array.from({ length: 10 }, (_, index) => 1001 + index);
+const [first = 1001, count = 10] = process.argv.slice(3).map(Number);
+const SEEDS = Array.from({ length: count }, (_, index) => first + index);
 const folder = mkdtempSync(`${tmpdir()}/lectern-`);
 
 /** @type {(...words: string[]) => string} */

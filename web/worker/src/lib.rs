@@ -13,13 +13,13 @@ mod training;
 use std::rc::Rc;
 
 use futures::future::LocalBoxFuture;
-use js_sys::{Array, Promise};
-use lectern::spec::{Job, Reply, Request, WORKER, device::DeviceKind};
+use js_sys::{Array, Promise, Uint8Array};
+use lectern::spec::{Event, Job, Reply, Request, WORKER, device::DeviceKind};
 use serde::Serialize;
 use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{DedicatedWorkerGlobalScope, MessageChannel, MessageEvent};
+use web_sys::{Blob, DedicatedWorkerGlobalScope, MessageChannel, MessageEvent};
 
 pub use state::State;
 
@@ -72,12 +72,28 @@ fn scope() -> DedicatedWorkerGlobalScope {
     js_sys::global().unchecked_into()
 }
 
-fn post(job: Job, reply: &Reply) {
+fn message(job: Job, reply: &Reply) -> Array {
     // With maps as objects, an event is what the command prints as JSON.
-    let reply = reply
-        .serialize(&Serializer::new().serialize_maps_as_objects(true))
-        .expect("replies are plain data");
-    scope().post_message(&Array::of2(&job.into(), &reply)).expect("replies can be cloned");
+    let reply = reply.serialize(&Serializer::new().serialize_maps_as_objects(true));
+    Array::of2(&job.into(), &reply.expect("replies are plain data"))
+}
+
+fn post(job: Job, reply: &Reply) {
+    scope().post_message(&message(job, reply)).expect("replies can be cloned");
+}
+
+/// Posts a model or a checkpoint as a blob after its reply, which the page then never has to copy.
+fn post_apart(job: Job, mut reply: Reply) {
+    let (Reply::Saved { file, .. } | Reply::Event(Event::Improved { model: file, .. })) =
+        &mut reply
+    else {
+        return post(job, &reply);
+    };
+    let blob =
+        Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(&std::mem::take(file)[..])));
+    let message = message(job, &reply);
+    message.push(&blob.expect("bytes make a blob"));
+    scope().post_message(&message).expect("replies can be cloned");
 }
 
 /// Tells the page to trust nothing more from this worker.

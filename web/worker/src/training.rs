@@ -14,7 +14,7 @@ use lectern::{
     train::{Race, Run},
 };
 
-use crate::{breathe, post};
+use crate::{breathe, post, post_apart};
 
 /// Long enough that reading results back costs little, short enough that Pause feels instant.
 const SLICE: Duration = Duration::from_millis(60);
@@ -72,7 +72,7 @@ async fn obey(
         }
         // A GPU can go wrong at any time, and nothing of this slice is told until it has proved itself.
         trial::spot_check(&device).await?;
-        let send = |event| post(job, &Reply::Event(event));
+        let send = |event| post_apart(job, Reply::Event(event));
         for event in events {
             match event {
                 Event::Improved { run, .. } => drop(models.insert(run, event)),
@@ -86,7 +86,7 @@ async fn obey(
             if let Some(file) = run.save().await? {
                 saved.insert(run.index, (run.step(), run.seconds()));
                 models.remove(&run.index).into_iter().for_each(send);
-                post(job, &Reply::Saved { run: run.index, step: run.step(), file });
+                post_apart(job, Reply::Saved { run: run.index, step: run.step(), file });
             }
         }
         post(job, &Reply::Progress(race.progress()));

@@ -71,15 +71,15 @@ thread_local! {
 pub struct Call {
     pub job: Job,
     replies: mpsc::UnboundedReceiver<(Reply, JsValue)>,
-    /// The last reply, as it came.
-    pub raw: JsValue,
+    /// The last message, as it came: the job, the reply, and any blob.
+    pub raw: Array,
 }
 
 impl Call {
     /// The next reply, `None` once the job is done, or why it failed.
     pub async fn next(&mut self) -> Result<Option<Reply>, String> {
         let Some((reply, raw)) = self.replies.next().await else { return Ok(None) };
-        self.raw = raw;
+        self.raw = raw.unchecked_into();
         match reply {
             Reply::Failed(cause) => Err(cause),
             Reply::Done => Ok(None),
@@ -137,7 +137,7 @@ pub fn call(role: Role, request: &Request) -> Call {
     if posted.is_none() {
         bury(role, "this browser does not let the page start a worker");
     }
-    Call { job, replies, raw: JsValue::UNDEFINED }
+    Call { job, replies, raw: Array::new() }
 }
 
 /// Starts a job, and waits for its one reply.
@@ -200,7 +200,7 @@ fn receive(role: Role, message: JsValue) {
                 let last = matches!(reply, Reply::Done | Reply::Failed(_));
                 let sender =
                     if last { worker.jobs.remove(&job) } else { worker.jobs.get(&job).cloned() };
-                sender?.unbounded_send((reply, host::field(&message, "1"))).ok()
+                sender?.unbounded_send((reply, message)).ok()
             });
         }
     }

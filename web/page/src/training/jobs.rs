@@ -5,7 +5,7 @@ use js_sys::Array;
 use lectern::spec::device::{DeviceKind, Work};
 use lectern::spec::{Event, Experiment, Model, Note, Progress, Reply, Request, Subject};
 use leptos::prelude::*;
-use wasm_bindgen::JsValue;
+use wasm_bindgen::JsCast;
 
 use super::record::{Made, replace};
 use super::{Log, Milestone, Record, Status, Trainer};
@@ -136,9 +136,10 @@ impl Trainer {
             let reply = job.next().await?;
             let (over, mut lanes) = (reply.is_none(), lanes.borrow_mut());
             match reply {
-                Some(Reply::Event(event)) => self.receive(seed, event, field(&job.raw, "Event"))?,
-                Some(Reply::Saved { run, step, file }) => {
-                    let made = Made { run, step, path: files::keep_new(files::blob(&file)) };
+                Some(Reply::Event(event)) => self.receive(seed, event, &job.raw)?,
+                Some(Reply::Saved { run, step, .. }) => {
+                    let made =
+                        Made { run, step, path: files::keep_new(job.raw.get(2).unchecked_into()) };
                     self.edit(|record, _| replace(&mut record.checkpoints, run, Some(made)));
                     self.shelve();
                 }
@@ -160,11 +161,11 @@ impl Trainer {
         }
     }
 
-    fn receive(self, seed: usize, event: Event, raw: JsValue) -> Result<(), String> {
+    fn receive(self, seed: usize, event: Event, raw: &Array) -> Result<(), String> {
         let mut ended = None;
         match &event {
-            &Event::Improved { run, step, ref model } => {
-                let made = Made { run, step, path: files::keep_new(files::blob(model)) };
+            &Event::Improved { run, step, .. } => {
+                let made = Made { run, step, path: files::keep_new(raw.get(2).unchecked_into()) };
                 self.notify.run(Milestone::Model { run, step, path: made.path.clone() });
                 self.edit(|record, _| replace(&mut record.models, run, Some(made)));
                 return Ok(());
@@ -187,7 +188,7 @@ impl Trainer {
         }
         self.edit(|record, log| {
             if !matches!(event, Event::Noted { note: Note::Preparing(_), .. }) {
-                record.events.push(&Array::of2(&seed.into(), &raw));
+                record.events.push(&Array::of2(&seed.into(), &field(&raw.get(1), "Event")));
             }
             log.record(seed, event);
         });
