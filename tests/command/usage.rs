@@ -101,3 +101,23 @@ fn train_takes_a_printed_spec_and_a_table_and_explains_what_it_refuses() {
     fs::write(folder.path().join("spec.json"), spec.to_string()).unwrap();
     lectern(folder.path(), &["train", "spec.json"]).assert_fails("Run `lectern data`");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_archive_that_unpacks_to_gigabytes_is_refused_within_a_memory_cap() {
+    use std::io::Write;
+
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(&vec![b'0'; 10_000_000]).unwrap();
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("huge.csv.gz"), packer.finish().unwrap().repeat(800)).unwrap();
+    for (preset, limit) in
+        [("questions", "250 MB"), ("cbr-race", "250 MB"), ("own-pictures", "500 MB")]
+    {
+        let capped = "ulimit -v 1200000 && exec \"$0\" train --data huge.csv.gz $1";
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", capped, env!("CARGO_BIN_EXE_lectern"), preset]).current_dir(&folder);
+        let error = String::from_utf8(shell.output().unwrap().stderr).unwrap();
+        assert!(error.contains(&format!("unpacks to over {limit}")), "{error}");
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::io::{self, Cursor, Read};
 
-use flate2::read::GzDecoder;
+use flate2::read::MultiGzDecoder;
 use zip::ZipArchive;
 
 /// Why an archive gives no files. Each message follows the file's name.
@@ -60,7 +60,7 @@ pub fn unpack(
             }
         }
     } else if [".tar.gz", ".tgz"].iter().any(|ending| name.to_lowercase().ends_with(ending)) {
-        for file in tar::Archive::new(GzDecoder::new(bytes)).entries()? {
+        for file in tar::Archive::new(MultiGzDecoder::new(bytes)).entries()? {
             let mut file = file?;
             let path = String::from_utf8_lossy(&file.path_bytes()).into_owned();
             if !path.ends_with('/') && !take(&path, file.size(), &mut file)? {
@@ -71,7 +71,7 @@ pub fn unpack(
         take(
             name.trim_end_matches(".gz").rsplit('/').next().unwrap_or(name),
             0,
-            &mut GzDecoder::new(bytes),
+            &mut MultiGzDecoder::new(bytes),
         )?;
     }
     Ok(())

@@ -220,15 +220,15 @@ fn forward<N: Size>(
 /// Σ over k in `from..to` of d[k] · W[k, unit]. Where units come in vectors, each thread sums a part of
 /// the range for a whole vector of them, and the threads then swap their parts through `partial`.
 #[cube]
-fn send_back<N: Size, W: Size>(
+fn send_back<N: Size, U: Size>(
     d: &[Lanes<N>],
-    w: &[Vector<f32, W>],
+    w: &[Vector<f32, U>],
     partial: &mut [Lanes<N>],
     #[comptime] from: usize,
     #[comptime] to: usize,
     #[comptime] width: usize,
 ) -> Lanes<N> {
-    let size = Vector::<f32, W>::new(0.0f32).vector_size();
+    let size = Vector::<f32, U>::new(0.0f32).vector_size();
     let vectors = comptime!(width / size);
     let span = comptime!((to - from) / size);
     let column = UNIT_POS_X as usize % vectors;
@@ -262,8 +262,8 @@ fn send_back<N: Size, W: Size>(
 }
 
 #[cube(launch_unchecked)]
-fn backward<N: Size, W: Size>(
-    w: &[Vector<f32, W>],
+fn backward<N: Size, U: Size>(
+    w: &[Vector<f32, U>],
     lengths: &[i32],
     sums: &[f32],
     history: &[f32],
@@ -328,13 +328,13 @@ fn backward<N: Size, W: Size>(
         d[last + unit] = d_candidate * slope::<N>(sum, candidate, phi);
 
         if comptime!(cell == Cell::Gru) {
-            let d_reset = send_back::<N, W>(&d, w, &mut partial, last, stacked, width);
+            let d_reset = send_back::<N, U>(&d, w, &mut partial, last, stacked, width);
             let r = sigmoid::<N>(load::<N>(sums, first + width, count, stacked));
             d[width + unit] = d_reset * h * r * complement::<N>(r);
             dh += d_reset * r;
         }
         let direct = comptime!(if cell == Cell::Gru { last } else { stacked });
-        dh += send_back::<N, W>(&d, w, &mut partial, 0usize, direct, width);
+        dh += send_back::<N, U>(&d, w, &mut partial, 0usize, direct, width);
         #[unroll]
         for part in 0..parts {
             store::<N>(d_sums, first + part * width, count, stacked, d[part * width + unit]);
