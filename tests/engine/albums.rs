@@ -49,7 +49,7 @@ fn a_folder_a_zip_and_a_tarball_make_the_same_set_in_any_order() {
         assert!(cut(Subject::Pictures, &[(name, &archive)]).unwrap().1 == expected, "{name}");
     }
     let error = cut(Subject::Pictures, &files[..7]).unwrap_err();
-    assert!(error.contains("Each class needs 5"), "{error}");
+    assert!(error.contains("A class needs 5"), "{error}");
 }
 
 #[test]
