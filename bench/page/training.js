@@ -14,6 +14,7 @@ async function printResults(page) {
 /** @type {(link: string) => (page: Page) => Promise<void>} */
 const once = (link) => async (page) => {
   await open(page, link);
+  await page.getByRole("button", { name: "Train", exact: true }).click({ trial: true });
   const longestBlock = await watchThread(page);
   report(link, await train(page), "s");
   report("  peak memory", megabytes(), "MB");

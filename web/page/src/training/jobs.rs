@@ -3,7 +3,7 @@
 use futures::future::try_join_all;
 use js_sys::Array;
 use lectern::spec::device::{DeviceKind, Work};
-use lectern::spec::{Event, Experiment, Model, Note, Progress, Reply, Request, Subject};
+use lectern::spec::{Event, Experiment, Model, Note, Progress, Reply, Request, RunSpec, Subject};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
@@ -30,7 +30,8 @@ pub fn work(experiment: &Experiment) -> Work {
     }
 }
 
-/// How many workers may share an experiment's runs. Each takes memory, which a phone has little of.
+/// How many workers may share an experiment's runs. Each holds its own copy of the data, which a phone
+/// has no room for, and which would take a large race past 500 MB.
 /// Runs that race to a target are compared by their seconds, so they take turns on one.
 fn lanes(experiment: &Experiment, device: DeviceKind) -> usize {
     let navigator = window().navigator();
@@ -42,7 +43,9 @@ fn lanes(experiment: &Experiment, device: DeviceKind) -> usize {
     let small = is_phone
         || field(&navigator, "deviceMemory").as_f64().is_some_and(|gigabytes| gigabytes < 4.0);
     let timed = experiment.runs.iter().any(|run| run.training.target > 0.0);
-    if small || timed || device != DeviceKind::Cpu {
+    let is_large = |run: &RunSpec| matches!(run.model, Model::Softmax(_) | Model::TextCnn(_));
+    let large = experiment.runs.len() > 4 || experiment.runs.iter().any(is_large);
+    if small || large || timed || device != DeviceKind::Cpu {
         1
     } else {
         (navigator.hardware_concurrency() as usize).clamp(1, 4)
