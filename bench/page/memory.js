@@ -23,7 +23,7 @@ export async function phone(page) {
     await press(page, "Train");
     await status(page).getByText(/step [1-9]|Working out|Finished/).waitFor();
     // Later shards are fetched ahead of need, and the first step does not wait for them.
-    const needed = [...new Set(site.requests.filter((path) => !/training-[1-9]|test\./.test(path)))];
+    const needed = [...new Set(site.requests.filter((path) => !/training-[1-9]|validation|test\./.test(path)))];
     report(`${lab}: further download to the first step`, needed.reduce((sum, path) => sum + statSync(`${FOLDER}/${files[path]?.[0] ?? path}`).size, 0) / 1e6, "MB");
     await status(page).getByText("Finished").waitFor();
     await now(page, "  at its end");
