@@ -43,7 +43,7 @@ const JOURNEYS = {
   "an autoencoder learns": () => train('convolution?training.length={"steps":200}', /mean activation is 0\.0[3-6]/),
   async "ResNet-164 classifies"() {
     await open("resnet");
-    await press(/^Test image 5: frog/);
+    (await find("canvas", /^Test image 5: frog/)).click();
     await find("[data-testid=answer]", /It says frog/);
   },
 };

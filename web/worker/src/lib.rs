@@ -91,7 +91,8 @@ fn post_apart(job: Job, mut reply: Reply) {
     };
     let file = std::mem::take(file);
     // SAFETY: the blob copies the bytes at once, and nothing allocates before it has.
-    let blob = Blob::new_with_u8_array_sequence(&Array::of1(&unsafe { Uint8Array::view(&file) }));
+    let view = unsafe { Uint8Array::view(&file) };
+    let blob = Blob::new_with_u8_array_sequence(&Array::of1(&view));
     let message = message(job, &reply);
     message.push(&blob.expect("bytes make a blob"));
     scope().post_message(&message).expect("replies can be cloned");
