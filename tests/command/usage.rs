@@ -103,6 +103,22 @@ fn train_takes_a_printed_spec_and_a_table_and_explains_what_it_refuses() {
 }
 
 #[test]
+fn pictures_are_found_under_a_hidden_folder_but_not_in_one_of_their_own() {
+    let folder = tempdir().unwrap();
+    for (shade, class) in (0..18).zip(["cat", "dog", ".thumbnails"].iter().cycle()) {
+        let class = folder.path().join(".local/.pets").join(class);
+        fs::create_dir_all(&class).unwrap();
+        let picture = image::RgbImage::from_pixel(8, 8, image::Rgb([shade, 0, 0]));
+        picture.save(class.join(format!("{shade}.png"))).unwrap();
+    }
+    let spec =
+        json!({"runs": [{"name": "a", "model": "cnn", "training": {"length": {"steps": 1}}}]});
+    fs::write(folder.path().join("spec.json"), spec.to_string()).unwrap();
+    let ran = lectern(folder.path(), &["train", "--data", ".local/.pets", "spec.json"]);
+    assert!(ran.ok && ran.err.contains("Classes: cat (6), dog (6)\n"), "{}", ran.err);
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn an_archive_that_unpacks_to_gigabytes_is_refused_within_a_memory_cap() {
     use std::io::Write;

@@ -43,6 +43,7 @@ fn table(header: &str, line: impl Fn(usize, String, usize) -> String) -> String 
     (0..30).fold(header.into(), |table, row| table + &line(row, text(row), row % 2))
 }
 
+/// The table is on its second sheet, behind a cover.
 fn workbook() -> Vec<u8> {
     let cell =
         |at: String, text: &str| format!(r#"<c r="{at}" t="inlineStr"><is><t>{text}</t></is></c>"#);
@@ -56,16 +57,20 @@ fn workbook() -> Vec<u8> {
             )
         },
     );
-    let relation = |kind: &str, target: &str| {
-        format!(
-            r#"<Relationships><Relationship Id="r1" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}" Target="{target}"/></Relationships>"#
-        )
+    let relations = |kind: &str, targets: &[&str]| {
+        let each = (1..).zip(targets).map(|(id, target)| format!(
+            r#"<Relationship Id="r{id}" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}" Target="{target}"/>"#
+        ));
+        format!("<Relationships>{}</Relationships>", each.collect::<String>())
     };
+    let sheet = |rows: String| format!("<worksheet><sheetData>{rows}</sheetData></worksheet>");
+    let cover = format!(r#"<row r="1">{}</row>"#, cell("A1".into(), "Questions"));
     zip(&[
-        ("_rels/.rels", relation("officeDocument", "xl/workbook.xml").as_bytes()),
-        ("xl/workbook.xml", br#"<workbook xmlns:r="r"><sheets><sheet name="A" sheetId="1" r:id="r1"/></sheets></workbook>"#),
-        ("xl/_rels/workbook.xml.rels", relation("worksheet", "worksheets/sheet1.xml").as_bytes()),
-        ("xl/worksheets/sheet1.xml", format!("<worksheet><sheetData>{rows}</sheetData></worksheet>").as_bytes()),
+        ("_rels/.rels", relations("officeDocument", &["xl/workbook.xml"]).as_bytes()),
+        ("xl/workbook.xml", br#"<workbook xmlns:r="r"><sheets><sheet name="A" sheetId="1" r:id="r1"/><sheet name="B" sheetId="2" r:id="r2"/></sheets></workbook>"#),
+        ("xl/_rels/workbook.xml.rels", relations("worksheet", &["worksheets/sheet1.xml", "worksheets/sheet2.xml"]).as_bytes()),
+        ("xl/worksheets/sheet1.xml", sheet(cover).as_bytes()),
+        ("xl/worksheets/sheet2.xml", sheet(rows).as_bytes()),
     ])
 }
 
@@ -77,7 +82,7 @@ fn tables_as_people_save_them_make_the_same_set_as_a_clean_one() {
     let yes = |row: usize, label: usize| {
         [["No", "no ", "0.0", "FALSE", "０"], ["Yes", "yes ", "1.0", "TRUE", "１"]][label][row % 5]
     };
-    let saved: [(&str, Vec<u8>); 13] = [
+    let saved: [(&str, Vec<u8>); 15] = [
         ("a.csv", format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("a.csv", format!("\u{feff}{}\r\n,\r\n", clean.replace('\n', "\r\n\r\n")).into()),
         ("a.csv", encoding_rs::WINDOWS_1251.encode(&clean).0.into()),
@@ -111,9 +116,18 @@ fn tables_as_people_save_them_make_the_same_set_as_a_clean_one() {
             })
             .into(),
         ),
+        (
+            "a.json",
+            table("", |row, text, label| {
+                let tags = format!("{:?}", vec!["a"; row % 4]);
+                format!("{{ \"label\": {label}, \"tags\": {tags}, \"text\": \"{text}\" }}\n")
+            })
+            .into(),
+        ),
         ("a.csv", format!("{clean}question_text,target\n").into()),
         ("a.zip", zip(&[("__MACOSX/._a.csv", b"litter"), ("a.csv", clean.as_bytes())])),
         ("a.xlsx", workbook()),
+        ("a.csv", format!("Details,Values\n{clean}").into()),
         ("a.csv", clean.replace("?\",", "?\n\",").into()),
     ];
     for (index, (name, bytes)) in saved.iter().enumerate() {
@@ -122,6 +136,13 @@ fn tables_as_people_save_them_make_the_same_set_as_a_clean_one() {
             "variant {index}"
         );
     }
+}
+
+#[test]
+fn a_key_that_first_comes_far_down_is_a_column_too() {
+    let saved = table("", |_, text, _| format!("{{\"text\": \"{text}\"}}\n"));
+    let table = Table::read("a.jsonl", (saved + r#"{"text": "Why?", "by": "me"}"#).into()).unwrap();
+    assert_eq!([0, 30, 31].map(|row| table.cell(row, 0)), ["by", "", "me"]);
 }
 
 #[test]

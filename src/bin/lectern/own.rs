@@ -73,9 +73,11 @@ pub fn read(
         ),
         _ => {
             let mut inbox = Inbox::new(subject);
-            paths
-                .iter()
-                .try_for_each(|path| add(&mut inbox, path, subject == Subject::Pictures))?;
+            for path in paths {
+                let name = std::path::absolute(path)?;
+                let name = name.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
+                add(&mut inbox, path, &name, subject == Subject::Pictures)?;
+            }
             let columns = inbox.table().map(|table| names.find(table)).transpose()?;
             let (preview, files) = inbox.cut(columns.unwrap_or_default());
             describe(&preview).for_each(|line| eprintln!("{}", printable(&line)));
@@ -86,10 +88,9 @@ pub fn read(
     Ok(WithOwn(Cache::locate(), files.indexed(set.kept(subject)).collect()))
 }
 
-fn add(inbox: &mut Inbox, path: &Path, folders: bool) -> Result<()> {
+fn add(inbox: &mut Inbox, path: &Path, name: &str, folders: bool) -> Result<()> {
     if !path.is_dir() {
-        let name = path.display().to_string().replace(std::path::MAIN_SEPARATOR, "/");
-        return Ok(inbox.add(&name, disk::read(path, inbox.limit())?)?);
+        return Ok(inbox.add(name, disk::read(path, inbox.limit())?)?);
     }
     if !folders {
         bail!("{} is a folder, and this experiment takes one table.", path.display());
@@ -98,7 +99,7 @@ fn add(inbox: &mut Inbox, path: &Path, folders: bool) -> Result<()> {
         let entry = entry?;
         // A link to a folder could lead in a circle.
         if !(entry.file_type()?.is_symlink() && entry.path().is_dir()) {
-            add(inbox, &entry.path(), true)?;
+            add(inbox, &entry.path(), &format!("{name}/{}", entry.file_name().display()), true)?;
         }
     }
     Ok(())

@@ -16,11 +16,12 @@ pub fn plain(name: &str) -> String {
     name.to_lowercase().replace([' ', '\u{a0}', '_', '-', '.', '"', '#', ':', '\u{feff}'], "")
 }
 
-/// Whether a row has a name that Lectern knows.
-pub fn is_header<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
-    cells.any(|cell| {
-        cell.len() < 40 && TEXT_NAMES.iter().chain(&LABEL_NAMES).any(|name| *name == plain(cell))
-    })
+/// How many of the two columns a row has a name for that Lectern knows.
+pub fn known<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> usize {
+    let has = |names: &[&str]| {
+        cells.clone().any(|cell| cell.len() < 40 && names.contains(&plain(cell).as_str()))
+    };
+    usize::from(has(&TEXT_NAMES)) + usize::from(has(&LABEL_NAMES))
 }
 
 /// A table, with its columns and rows picked.
@@ -33,7 +34,7 @@ pub struct Picked<'a> {
 impl<'a> Picked<'a> {
     /// Guesses the columns that are not given.
     pub fn new(table: &'a Table, given: Columns, with_text: bool) -> Self {
-        let (all, has_header) = (0..table.width(), is_header(table.cells(0)));
+        let (all, has_header) = (0..table.width(), known(table.cells(0)) > 0);
         let mut picked = Self { table, columns: Columns::default(), has_header: true };
         let named = |names: &[&str]| {
             names.iter().find_map(|name| table.cells(0).position(|cell| plain(cell) == *name))

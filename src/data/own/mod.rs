@@ -70,7 +70,7 @@ impl Inbox {
         if self.subject == Subject::Pictures { MAX_ARCHIVE_BYTES } else { MAX_TABLE_BYTES }
     }
 
-    /// Reads a file. A picture's name has its folders, parted by slashes.
+    /// Reads a file. A picture's name is its path from the chosen folder down, parted by slashes.
     pub fn add(&mut self, name: &str, bytes: Vec<u8>) -> Result<()> {
         if self.subject == Subject::Pictures {
             self.name = name.split('/').next().unwrap_or_default().into();

@@ -24,6 +24,10 @@ pub struct Pile {
 
 impl Pile {
     pub fn add(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
+        // What the person chose is wanted, even if it is hidden.
+        if name.split_once('/').is_some_and(|(_, within)| is_litter(within)) {
+            return Ok(());
+        }
         if !is_packed(bytes) {
             return self.add_file(name, bytes);
         }
@@ -38,9 +42,6 @@ impl Pile {
     }
 
     fn add_file(&mut self, path: &str, bytes: &[u8]) -> Result<()> {
-        if is_litter(path) {
-            return Ok(());
-        }
         if path.to_lowercase().ends_with(".bin") {
             let named = |picture: Picture| (CLASSES[picture.label.unwrap_or(0)], picture);
             return cifar::read(path, bytes)?

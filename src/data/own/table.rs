@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::Cursor;
 
-use calamine::{Data, Reader, Xlsx};
+use calamine::{Data, Reader, SheetType, Xlsx};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use csv::{ReaderBuilder, StringRecord};
 use serde_json::{Map, Value};
@@ -90,10 +90,12 @@ impl Table {
                     Err(TableError::Several(1))
                 };
             }
-            table.read_workbook(&bytes)?;
+            table = Self::from_workbook(&bytes)?;
         } else {
             let text = decode(&bytes)?;
-            if text.trim_start().starts_with("{\"") || name.to_lowercase().ends_with(".jsonl") {
+            let opened = text.trim_start().strip_prefix('{');
+            let is_object = opened.is_some_and(|rest| rest.trim_start().starts_with('"'));
+            if is_object || name.to_lowercase().ends_with(".jsonl") {
                 table.read_json_lines(&text)?;
             } else {
                 table.read_delimited(&text, name.to_lowercase().ends_with(".txt"))?;
@@ -142,6 +144,10 @@ impl Table {
         self.cells(row).filter(|cell| !cell.is_empty()).count()
     }
 
+    fn names_both(&self, row: usize) -> bool {
+        columns::known(self.cells(row)) == 2
+    }
+
     fn push<'a>(
         &mut self,
         line: u32,
@@ -176,7 +182,7 @@ impl Table {
         // A header with a name that Lectern knows settles the separator. The widest wins, since a title may look like one.
         let named = [NO_SEPARATOR].into_iter().chain(SEPARATORS).filter_map(|separator| {
             let top = records(separator).into_records().take(TOP).flatten();
-            let headers = top.filter(|row| columns::is_header(row.iter()));
+            let headers = top.filter(|row| columns::known(row.iter()) > 0);
             Some((
                 headers
                     .map(|row| row.iter().filter(|cell| !cell.trim().is_empty()).count())
@@ -219,7 +225,7 @@ impl Table {
         }
     }
 
-    /// The keys of the first objects are the header. A list counts as that many columns.
+    /// The objects' keys are the header. A key whose values are lists has as many columns as the longest.
     fn read_json_lines(&mut self, text: &str) -> Result<(), TableError> {
         let lines = text.lines().flat_map(|line| line.split('\r'));
         let lines = (1..).zip(lines).filter(|(_, line)| !line.trim().is_empty());
@@ -228,8 +234,11 @@ impl Table {
             object.map(|object| (number, object)).map_err(|cause| TableError::Json(number, cause))
         });
         let mut keys = BTreeMap::new();
-        for (key, value) in objects.clone().take(TOP).flatten().flat_map(|(_, object)| object) {
-            keys.entry(key).or_insert(value.as_array().map_or(1, Vec::len));
+        for object in objects.clone() {
+            for (key, value) in object?.1 {
+                let count = keys.entry(key).or_insert(1);
+                *count = value.as_array().map_or(1, Vec::len).max(*count);
+            }
         }
         self.push(
             0,
@@ -241,7 +250,7 @@ impl Table {
             for (key, count) in &keys {
                 let value = object.get(key).unwrap_or(&Value::Null);
                 let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-                cells.extend((0..values.len().max(*count)).map(|index| match values.get(index) {
+                cells.extend((0..*count).map(|index| match values.get(index) {
                     None | Some(Value::Null) => "".into(),
                     Some(Value::String(text)) => text.into(),
                     Some(other) => other.to_string().into(),
@@ -252,16 +261,18 @@ impl Table {
         Ok(())
     }
 
-    /// The first sheet that has anything in it.
-    fn read_workbook(&mut self, bytes: &[u8]) -> Result<(), TableError> {
-        let mut workbook = Xlsx::new(Cursor::new(bytes))?;
-        for sheet in workbook.sheet_names() {
-            let (mut cells, mut row, mut line) =
-                (workbook.worksheet_cells_reader(&sheet)?, Vec::<String>::new(), 1);
+    /// The first sheet that names both columns, or else the longest.
+    fn from_workbook(bytes: &[u8]) -> Result<Self, TableError> {
+        let (mut workbook, mut longest) = (Xlsx::new(Cursor::new(bytes))?, Self::default());
+        let sheets = workbook.sheets_metadata().to_vec();
+        for sheet in sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet) {
+            let (mut cells, mut table) =
+                (workbook.worksheet_cells_reader(&sheet.name)?, Self::default());
+            let (mut row, mut line) = (Vec::<String>::new(), 1);
             while let Some(cell) = cells.next_cell()? {
                 let (down, across) = cell.get_position();
                 if down + 1 != line {
-                    self.push(
+                    table.push(
                         std::mem::replace(&mut line, down + 1),
                         row.iter().map(String::as_str),
                     )?;
@@ -270,26 +281,30 @@ impl Table {
                 row.resize((across as usize).min(MAX_COLUMNS), String::new());
                 row.push(Data::from(cell.get_value().clone()).to_string());
             }
-            self.push(line, row.iter().map(String::as_str))?;
-            if !self.rows.is_empty() {
-                break;
+            table.push(line, row.iter().map(String::as_str))?;
+            if (0..table.height().min(TOP)).any(|row| table.names_both(row)) {
+                return Ok(table);
+            }
+            if table.height() > longest.height() {
+                longest = table;
             }
         }
-        Ok(())
+        Ok(longest)
     }
 
     /// Starts the table at its header, or else at the first row that is about as full as the rest.
     fn drop_title(&mut self) -> Result<(), TableError> {
         let top = || 0..self.height().min(TOP);
         let named = top()
-            .filter(|&row| columns::is_header(self.cells(row)))
-            .min_by_key(|&row| Reverse(self.filled(row)));
+            .filter(|&row| columns::known(self.cells(row)) > 0)
+            .min_by_key(|&row| Reverse((self.filled(row), self.names_both(row))));
         let fullest = top().map(|row| self.filled(row)).max().ok_or(TableError::Empty)?;
         let full = top()
             .find(|&row| self.filled(row) == fullest || self.filled(row) >= (fullest - 1).max(2));
-        // A cell of the data may happen to read "text", so a name counts only above the data.
+        // A cell of the data may happen to read "text", so a lone name counts only above the data.
         let start = named.filter(|&row| {
             Some(row) <= full
+                || self.names_both(row)
                 || self.filled(row) == fullest
                     && row < 5
                     && full.is_some_and(|full| self.filled(full) < fullest)
