@@ -1,5 +1,6 @@
 // Nothing is lost, and lectures are prepared at home.
 
+import { gzipSync } from "node:zlib";
 import { controls, expect, file, noData, steps, test } from "./visitor.js";
 
 const LONG = `questions?model.recurrent.width=16&${steps(400)}`;
@@ -83,6 +84,8 @@ test("a lecture from home opens in the hall as recorded, with its model, and run
   await hall.goto(`${site.url}#/kept`);
   await hall.getByLabel("Drop a lecture").setInputFiles(file("cut.lectern", bytes.subarray(0, 999)));
   await expect(hall.getByRole("alert")).toContainText("cut short or damaged");
+  await hall.getByLabel("Drop a lecture").setInputFiles(file("huge.lectern", gzipSync(Buffer.alloc(310e6, " "), { level: 1 })));
+  await expect(hall.getByRole("alert")).toContainText("up to 300 MB");
   await hall.getByLabel("Drop a lecture").setInputFiles(file("monday.lectern", bytes));
   await expect(tab.status).toContainText("Recorded earlier");
   await expect(hall.getByTestId("case")).toContainText("After step");

@@ -1,7 +1,6 @@
 // A lecture file: runs in order, with their files. docs/files.md has the format.
 
 import { saveFile } from "./export.js";
-import { unpack } from "./files.js";
 
 const FORMAT = 1;
 const MAX_BYTES = 300_000_000;
@@ -31,11 +30,10 @@ export async function save(name, runs) {
 
 /** @type {(file: Blob) => Promise<Run[]>} */
 export async function open(file) {
-  let lecture;
+  let [lecture, room] = [/** @type {any} */ (undefined), MAX_BYTES];
+  const limit = new TransformStream({ transform: (chunk, next) => ((room -= chunk.length) < 0 ? next.error() : next.enqueue(chunk)) });
   try {
-    // gzip ends with the size of what it holds.
-    if (Math.max(file.size, new DataView(await file.slice(-4).arrayBuffer()).getUint32(0, true)) > MAX_BYTES) throw new RangeError();
-    lecture = JSON.parse(new TextDecoder().decode(await unpack(file)));
+    lecture = await new Response(file.stream().pipeThrough(new DecompressionStream("gzip")).pipeThrough(limit)).json();
     /** @type {(text: string) => Blob} */
     const decode = (text) => {
       const raw = atob(text);
@@ -45,7 +43,7 @@ export async function open(file) {
     const run = ({ record, files }) => [record, new Map(Object.entries(files).map(([path, text]) => [path, decode(text)]))];
     if (lecture.format === FORMAT) return lecture.runs.map(run);
   } catch (cause) {
-    throw new Error("This is not a lecture file, or it is cut short or damaged.", { cause });
+    throw new Error(room < 0 ? "A lecture holds up to 300 MB." : "This is not a lecture file, or it is cut short or damaged.", { cause });
   }
   throw new Error("This lecture is from a later release of Lectern. Update the site.");
 }
