@@ -18,8 +18,10 @@ pub fn view(desk: Desk) -> AnyView {
     let (text, unit, focus) =
         (RwSignal::new(desk.text.get()), RwSignal::new(None), RwSignal::new(None));
     let mut settle = debounce(PAUSE, move |typed: String| {
-        text.try_set(typed);
-        focus.try_set(None);
+        if text.try_get_untracked().is_some_and(|shown| shown != typed) {
+            text.set(typed);
+            focus.set(None);
+        }
     });
     Effect::new(move || settle(desk.text.get()));
     let latest = Latest::new(
