@@ -53,8 +53,9 @@ fn lanes(experiment: &Experiment, device: DeviceKind) -> usize {
 }
 
 impl Trainer {
+    /// Nothing is redrawn until the log is notified. A slice of work has many events, and ends with its progress.
     fn edit<T>(self, edit: impl FnOnce(&mut Record, &mut Log) -> T) -> Option<T> {
-        let (mut record, mut log) = (self.record.write_value(), self.log.write());
+        let (mut record, mut log) = (self.record.write_value(), self.log.write_untracked());
         Some(edit(record.as_mut()?, log.as_mut()?))
     }
 
@@ -68,10 +69,12 @@ impl Trainer {
             }) else {
                 return Ok(());
             };
+            self.log.notify();
             let device = self.devices.ready(work(&experiment)).await;
             let losses = self.devices.losses();
             let ran = self.run_seeds(&experiment, device).await;
             self.end_jobs();
+            self.log.notify();
             if ran.is_ok() {
                 self.edit(|record, _| record.finished = true);
                 self.shelve();
@@ -149,6 +152,7 @@ impl Trainer {
                 Some(Reply::Progress(progress)) => {
                     (lanes[lane].progress, lanes[lane].busy) = (progress, true);
                     self.report(&lanes, seed, seeds);
+                    self.log.notify();
                 }
                 _ => lanes[lane].busy = false,
             }
