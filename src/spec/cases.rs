@@ -49,9 +49,9 @@ pub struct Case {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
-    /// The error fell.
+    /// The error is the lowest so far.
     Better,
-    /// It rose a little.
+    /// It is a little above the best so far.
     Worse,
     /// It is well above the best so far, but within the tolerance.
     Setback,

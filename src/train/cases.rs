@@ -25,7 +25,7 @@ impl Verdict {
     /// The trial change that follows it, and the revision of the solution that led to it.
     fn lessons(self) -> (f32, f32) {
         match self {
-            Self::Better => (0.18, 0.15),
+            Self::Better => (0.18, 0.3),
             Self::Worse => (-0.09, -0.075),
             Self::Setback | Self::RolledBack => (-0.25, -0.45),
         }
@@ -111,7 +111,8 @@ impl Reasoner {
         match error <= limit && !wild {
             false => Verdict::RolledBack,
             true if error > SETBACK * self.best => Verdict::Setback,
-            true if error < self.last => Verdict::Better,
+            // Where noise rules, every second stretch beats the last, and the step would grow without end.
+            true if error < self.best => Verdict::Better,
             true => Verdict::Worse,
         }
     }

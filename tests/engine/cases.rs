@@ -43,6 +43,17 @@ fn a_change_is_the_papers_mean_of_similar_solutions_plus_the_trial() {
 }
 
 #[test]
+fn an_error_that_only_wobbles_never_grows_the_step() {
+    let mut reasoner = Reasoner::new(CaseRule::default(), 0.1, &[], 2.0, 0.0);
+    reasoner.turn(1.0, 1.0);
+    let size = reasoner.size;
+    for error in [1.1, 1.02].repeat(20) {
+        reasoner.turn(error, error);
+    }
+    assert!(reasoner.size < size, "{}", reasoner.size);
+}
+
+#[test]
 fn rollback_restores_the_weights_and_the_optimisers_state_exactly() {
     use futures::executor::block_on;
     use lectern::weights::Weights;

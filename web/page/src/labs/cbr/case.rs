@@ -21,8 +21,8 @@ type Turn = (u32, f32, Reasoning);
 
 fn describe(verdict: Verdict) -> &'static str {
     match verdict {
-        Verdict::Better => "the error fell",
-        Verdict::Worse => "the error rose a little",
+        Verdict::Better => "the error is the lowest so far",
+        Verdict::Worse => "the error is a little above the best so far",
         Verdict::Setback => "the error is well above the best so far",
         Verdict::RolledBack => "the error passed the tolerance, and the weights were rolled back",
     }
