@@ -2,11 +2,9 @@
 
 import { statSync } from "node:fs";
 import { release } from "../site.js";
-import { FOLDER, megabytes, open, press, report, site, status, train, workerMegabytes } from "./tools.js";
+import { FOLDER, LABS, megabytes, open, press, report, site, status, train, workerMegabytes } from "./tools.js";
 
 /** @typedef {import("@playwright/test").Page} Page */
-
-const LABS = ["questions", "activations", "cbr", "cbr/system", "convolution", "convolution/classify", "convolution/text", "resnet"];
 
 /** @type {(page: Page, name: string) => Promise<void>} */
 const now = async (page, name) => report(`${name}: workers ${(await workerMegabytes(page)).toFixed(0)} MB, the whole tab`, megabytes("VmRSS"), "MB");

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { release } from "../site.js";
-import { FOLDER, open, quantile, report, site, train, watchThread } from "./tools.js";
+import { FOLDER, LABS, open, quantile, report, site, train, watchThread } from "./tools.js";
 
 /** @typedef {import("@playwright/test").Page} Page */
 
@@ -17,12 +17,14 @@ function weigh(name, paths) {
 
 /** @param {Page} page */
 export async function downloads(page) {
-  const ofPage = () => site.requests.filter((path) => !/(^|\/)(worker|scorer|cpu|offline)[._]|^(models|data)\//.test(path));
+  const ofPage = () => site.requests.filter((path) => !/(^|\/)(worker|scorer|cpu|offline|sets)[._]|^(models|data)\//.test(path));
   await open(page, "");
   await page.locator("output b").waitFor();
   weigh("home page", ofPage());
   weigh("first score", site.requests);
-  for (const lab of ["questions", "activations", "cbr", "convolution", "resnet"]) {
+  // What the page fetches once a worker has answered is not part of its start.
+  await page.route("**/worker.js*", () => {});
+  for (const lab of LABS) {
     await page.context().newCDPSession(page).then((devtools) => devtools.send("Network.clearBrowserCache"));
     await open(page, lab);
     await page.getByRole("button", { name: "Train", exact: true }).waitFor();

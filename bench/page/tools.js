@@ -6,6 +6,8 @@ import { serve } from "../site.js";
 /** @typedef {import("@playwright/test").Page} Page */
 
 export const FOLDER = process.env.LECTERN_SITE ?? "dist";
+/** The places that train. */
+export const LABS = ["questions", "activations", "cbr", "cbr/system", "convolution", "convolution/classify", "convolution/text", "resnet"];
 export const site = await serve(undefined, FOLDER);
 
 /** @type {(name: string, value: number, unit: string) => void} */

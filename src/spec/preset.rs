@@ -190,11 +190,15 @@ pub fn cbr_rivals() -> Experiment {
         adam,
     ];
     let model = Model::SignalCnn(SignalNet::default());
-    Experiment::of(all.map(|training| named_run(rival(&training).0, model, training)))
+    let runs = all.map(|training| named_run(rival(&training).0, model, training));
+    // In a browser, this is the first seed whose iterations are all within a tenth of their medians.
+    Experiment { seed: 4, ..Experiment::of(runs) }
 }
 
 fn cbr_race() -> Experiment {
-    Experiment::of(&cbr_rivals().runs[..4])
+    let mut experiment = cbr_rivals();
+    experiment.runs.truncate(4);
+    experiment
 }
 
 fn cbr_pictures() -> Experiment {

@@ -5,6 +5,7 @@
 
 import { ROOT, download, unpack } from "./files.js";
 import running from "./release.js";
+import "./sets.js";
 
 /** @typedef {import("./release.js").Release} Release */
 

@@ -1,6 +1,7 @@
 // Starts the worker binary that the address names, as in worker.js?cpu. See src/spec/message.rs.
 
 import * as files from "./files.js";
+import "./sets.js";
 
 /** Job 0 is the worker itself. */
 const die = (/** @type {string} */ cause) => postMessage([0, { Failed: cause }]);

@@ -35,23 +35,23 @@ pub struct Lab {
 #[rustfmt::skip]
 pub static LABS: [Lab; 5] = [
     Lab { name: "Questions", about: "Train a recurrent network to spot insincere questions, and follow it word by word.", steps: &[
-        Step { place: "questions", name: "Questions", view: apart!(questions::lab) },
+        Step { place: "questions", name: "Questions", view: apart!(questions: questions::lab) },
     ] },
     Lab { name: "Activations", about: "Watch ReLU's units die while swish's keep learning.", steps: &[
-        Step { place: "activations", name: "Activations", view: apart!(activations::lab) },
+        Step { place: "activations", name: "Activations", view: apart!(activations: activations::lab) },
     ] },
     Lab { name: "Cases", about: "Let remembered cases steer the training step, and race them against a fixed one.", steps: &[
-        Step { place: "cbr", name: "The race", view: apart!(cbr::race) },
-        Step { place: "cbr/system", name: "The whole system", view: apart!(cbr::system) },
+        Step { place: "cbr", name: "The race", view: apart!(cbr: cbr::race) },
+        Step { place: "cbr/system", name: "The whole system", view: apart!(cbr: cbr::system) },
     ] },
     Lab { name: "Convolution", about: "Learn filters without labels, slide and pool them, then do the same to text.", steps: &[
-        Step { place: "convolution", name: "Learn filters", view: apart!(convolution::autoencoder) },
-        Step { place: "convolution/slide", name: "Slide and pool", view: apart!(convolution::slide) },
-        Step { place: "convolution/classify", name: "Classify", view: apart!(convolution::classify) },
-        Step { place: "convolution/text", name: "Text", view: apart!(convolution::text) },
+        Step { place: "convolution", name: "Learn filters", view: apart!(convolution: convolution::autoencoder) },
+        Step { place: "convolution/slide", name: "Slide and pool", view: apart!(convolution: convolution::slide) },
+        Step { place: "convolution/classify", name: "Classify", view: apart!(convolution: convolution::classify) },
+        Step { place: "convolution/text", name: "Text", view: apart!(questions: convolution::text) },
     ] },
     Lab { name: "ResNet", about: "Classify a photo with 164 layers, and see why shortcuts matter.", steps: &[
-        Step { place: "resnet", name: "ResNet", view: apart!(resnet::lab) },
+        Step { place: "resnet", name: "ResNet", view: apart!(resnet: resnet::lab) },
     ] },
 ];
 

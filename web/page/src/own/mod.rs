@@ -12,16 +12,13 @@ pub use bulk::bulk;
 
 use crate::engine::{Role, call, files};
 use crate::training::Trainer;
-use crate::widgets::{Given, Wanted, alert, disclose, drop_zone};
+use crate::widgets::{Given, Wanted, alert, drop_zone};
 use reading::Reading;
 
 pub fn own_data(trainer: Trainer) -> AnyView {
-    disclose("Use your own data", move || {
-        let subject = Memo::new(move |_| trainer.experiment.read().subject());
-        let unlabelled = matches!(trainer.experiment.read().runs[0].model, Model::Autoencoder(_));
-        (move || if unlabelled { photo(trainer) } else { labelled(trainer, subject.get()) })
-            .into_any()
-    })
+    let subject = Memo::new(move |_| trainer.experiment.read().subject());
+    let unlabelled = matches!(trainer.experiment.read().runs[0].model, Model::Autoencoder(_));
+    (move || if unlabelled { photo(trainer) } else { labelled(trainer, subject.get()) }).into_any()
 }
 
 /// Makes these files the set that the experiment is on.

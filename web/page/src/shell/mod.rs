@@ -23,11 +23,11 @@ use crate::{host, training};
 /// These are built anew at each visit.
 static PAGES: [Step; 3] = [
     Step { place: "", name: "Home", view: home::view },
-    Step { place: "kept", name: "Kept and offline", view: apart::apart!(kept::view) },
+    Step { place: "kept", name: "Kept and offline", view: apart::apart!(rest: kept::view) },
     Step {
         place: "benchmark",
         name: "Benchmark this device",
-        view: apart::apart!(benchmark::view),
+        view: apart::apart!(rest: benchmark::view),
     },
 ];
 

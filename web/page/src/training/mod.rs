@@ -15,6 +15,8 @@ mod trainer;
 
 use leptos::prelude::*;
 
+use crate::{own, shell::apart::drawer};
+
 pub use address::query;
 pub use buttons::buttons;
 pub use editor::{Editor, Field};
@@ -27,6 +29,10 @@ pub use trainer::{Milestone, Status, Trainer};
 
 /// What ends every experiment's section: its settings, the person's own data, and its files.
 pub fn drawers(trainer: Trainer) -> AnyView {
-    (settings::settings(trainer), crate::own::own_data(trainer), take_away::take_away(trainer))
+    (
+        drawer!("Settings", settings::settings, trainer: Trainer),
+        drawer!("Use your own data", own::own_data, trainer: Trainer),
+        drawer!("Take it away", take_away::take_away, trainer: Trainer),
+    )
         .into_any()
 }

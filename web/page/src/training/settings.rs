@@ -7,7 +7,7 @@ use leptos::prelude::*;
 
 pub use super::editor::Parts;
 use super::{Editor, Trainer, data};
-use crate::widgets::{choose, disclose, number, when};
+use crate::widgets::{choose, number, when};
 
 /// Buttons that load a preset: its name, and its label.
 pub fn presets(
@@ -35,16 +35,14 @@ pub fn group(trainer: Trainer, name: &'static str, controls: Vec<AnyView>) -> An
 }
 
 pub(super) fn settings(trainer: Trainer) -> AnyView {
-    disclose("Settings", move || {
-        let editor = Editor(trainer);
-        view! {
+    let editor = Editor(trainer);
+    view! {
             {move || trainer.is_live().then(|| view! { <p class="note">"Press Reset to change the settings."</p> })}
             {group(trainer, "Network", network(editor))}
             {group(trainer, "Text", text(editor))}
             {group(trainer, "Learning", learning(editor))}
         }
         .into_any()
-    })
 }
 
 fn network(e: Editor) -> Vec<AnyView> {

@@ -8,7 +8,6 @@ use wasm_bindgen::JsValue;
 use super::Trainer;
 use crate::engine::files;
 use crate::host::{self, wait};
-use crate::widgets::disclose;
 
 /// A run's name as a file's.
 fn file_name(name: &str) -> String {
@@ -40,66 +39,58 @@ fn snippet(model: &Model) -> Option<&'static str> {
 }
 
 pub fn take_away(trainer: Trainer) -> AnyView {
-    disclose("Take it away", move || {
-        let name = move |ending: &str| format!("{}.{ending}", trainer.preset.get());
-        let spec = move |_| {
-            let json = JSON::stringify_with_replacer_and_space(
-                &host::plain(&*trainer.experiment.read()),
-                &JsValue::NULL,
-                &2.into(),
-            );
-            host::save_file(
-                &name("json"),
-                &Array::of1(&json.map(JsValue::from).unwrap_or_default()),
-            );
-        };
-        let figures = move |_| {
-            trainer.record.read_value().iter().for_each(|record| {
-                host::save_metrics(&name("csv"), &host::plain(&record.experiment), &record.events)
-            })
-        };
-        let models = Memo::new(move |_| {
-            trainer.log.track();
-            trainer.status.track();
-            let record = trainer.record.read_value();
-            let named = record.iter().flat_map(|record| {
-                record.models.iter().map(|made| {
-                    (file_name(&record.experiment.runs[made.run].name), made.path.clone())
-                })
-            });
-            named.collect::<Vec<_>>()
-        });
-        let model = |(name, path): (String, String)| {
-            let name = name + ".safetensors";
-            let label = name.clone();
-            view! { <button translate="no" on:click=move |_| host::save_file(&name, &files::get(&path).into_iter().collect())>{label}</button> }
-        };
-        let code = RwSignal::new(String::new());
-        Effect::new(move || {
-            let mut names: Vec<_> = trainer
-                .experiment
-                .read()
-                .runs
+    let name = move |ending: &str| format!("{}.{ending}", trainer.preset.get());
+    let spec = move |_| {
+        let json = JSON::stringify_with_replacer_and_space(
+            &host::plain(&*trainer.experiment.read()),
+            &JsValue::NULL,
+            &2.into(),
+        );
+        host::save_file(&name("json"), &Array::of1(&json.map(JsValue::from).unwrap_or_default()));
+    };
+    let figures = move |_| {
+        trainer.record.read_value().iter().for_each(|record| {
+            host::save_metrics(&name("csv"), &host::plain(&record.experiment), &record.events)
+        })
+    };
+    let models = Memo::new(move |_| {
+        trainer.log.track();
+        trainer.status.track();
+        let record = trainer.record.read_value();
+        let named = record.iter().flat_map(|record| {
+            record
+                .models
                 .iter()
-                .filter_map(|run| snippet(&run.model))
-                .collect();
-            names.dedup();
-            spawn_local(async move {
-                let mut all = String::from("from safetensors.torch import load_file\n");
-                for name in names {
-                    all = all
-                        + "\n"
-                        + &wait::<JsValue>(host::snippet(name))
-                            .await
-                            .ok()
-                            .and_then(|text| text.as_string())
-                            .unwrap_or_default();
-                }
-                code.try_set(all);
-            });
+                .map(|made| (file_name(&record.experiment.runs[made.run].name), made.path.clone()))
         });
-        let idle = move || trainer.log.read().is_none();
-        view! {
+        named.collect::<Vec<_>>()
+    });
+    let model = |(name, path): (String, String)| {
+        let name = name + ".safetensors";
+        let label = name.clone();
+        view! { <button translate="no" on:click=move |_| host::save_file(&name, &files::get(&path).into_iter().collect())>{label}</button> }
+    };
+    let code = RwSignal::new(String::new());
+    Effect::new(move || {
+        let mut names: Vec<_> =
+            trainer.experiment.read().runs.iter().filter_map(|run| snippet(&run.model)).collect();
+        names.dedup();
+        spawn_local(async move {
+            let mut all = String::from("from safetensors.torch import load_file\n");
+            for name in names {
+                all = all
+                    + "\n"
+                    + &wait::<JsValue>(host::snippet(name))
+                        .await
+                        .ok()
+                        .and_then(|text| text.as_string())
+                        .unwrap_or_default();
+            }
+            code.try_set(all);
+        });
+    });
+    let idle = move || trainer.log.read().is_none();
+    view! {
             <p class="buttons">
                 <button on:click=spec>"Spec as JSON"</button>
                 <button disabled=idle on:click=figures>"Figures as CSV"</button>
@@ -110,5 +101,4 @@ pub fn take_away(trainer: Trainer) -> AnyView {
             <pre tabindex="0" role="region" aria-label="PyTorch code">{code}</pre>
         }
         .into_any()
-    })
 }

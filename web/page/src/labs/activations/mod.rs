@@ -7,8 +7,9 @@ mod verdict;
 use lectern::spec::{Units, comparison::SEEDS};
 use leptos::prelude::*;
 
+use crate::shell::apart::drawer;
 use crate::training::{self, RunLog, Trainer};
-use crate::widgets::{Axis, Chart, disclose};
+use crate::widgets::{Axis, Chart};
 
 const PRESETS: [(&str, &str); 3] = [
     ("dying-relu", "Large steps"),
@@ -58,8 +59,8 @@ pub fn lab() -> AnyView {
                 <button disabled=move || trainer.is_live() on:click=move |_| trainer.repeat(SEEDS)>"Repeat with " {SEEDS} " seeds"</button>
                 <span class="note">" Lines become the mean over seeds, in a band from least to most."</span>
             </p>
-            {disclose("Activations and gradients", move || inside::signals(trainer))}
-            {disclose("What batch norm does", move || inside::batch_norm(trainer))}
+            {drawer!("Activations and gradients", inside::signals, trainer: Trainer)}
+            {drawer!("What batch norm does", inside::batch_norm, trainer: Trainer)}
             {training::drawers(trainer)}
             <p class="note">
                 "Chernobaev, Skorynin and Surkova (2019) gave the Light GRU swish and took away its batch norm in one move. \

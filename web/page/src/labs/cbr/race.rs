@@ -4,10 +4,11 @@ use lectern::spec::{Controller, Limit, Optimiser, RunSpec, Training, preset};
 use leptos::prelude::*;
 
 use super::{CREDIT, case, curves, specimens};
+use crate::shell::apart::drawer;
 use crate::training::settings::{Parts, group};
 use crate::training::{self, Editor, Log, Trainer};
 use crate::widgets::format::{count, decimal, percent, short};
-use crate::widgets::{disclose, paragraph, row, slider, switch, table};
+use crate::widgets::{paragraph, row, slider, switch, table};
 
 const PRESETS: [(&str, &str); 2] = [("cbr-race", "On signals"), ("cbr-pictures", "On pictures")];
 
@@ -100,7 +101,7 @@ pub fn view() -> AnyView {
         </section>
         <section>
             {case::view(trainer, steered, focus)}
-            {disclose("Look at the signals", move || specimens::view(trainer))}
+            {drawer!("Look at the signals", specimens::view, trainer: Trainer)}
             {training::drawers(trainer)}
             {paragraph("note", CREDIT)}
         </section>

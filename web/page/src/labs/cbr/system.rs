@@ -4,10 +4,11 @@ use lectern::spec::{Gauges, Limit, Note, Review, Shift, Stream, Suspects};
 use leptos::prelude::*;
 
 use super::{CREDIT, case, curves, race, specimens};
+use crate::shell::apart::drawer;
 use crate::training::settings::{Parts, group};
 use crate::training::{self, Editor, RunLog, Trainer};
 use crate::widgets::format::{count, decimal, percent};
-use crate::widgets::{bar, disclose, paragraph, row, table};
+use crate::widgets::{bar, paragraph, row, table};
 
 fn gauge(name: impl Into<String>, share: f32, text: String, strong: bool) -> AnyView {
     view! { <li><span>{name.into()}</span>{bar(share.min(1.0), None, strong)}<b>{text}</b></li> }
@@ -101,7 +102,7 @@ pub fn view() -> AnyView {
         <section>
             {case::view(trainer, steered, focus)}
             <div class="knobs">{group(trainer, "The controller", race::knobs(editor))}</div>
-            {disclose("Look at the signals", move || specimens::view(trainer))}
+            {drawer!("Look at the signals", specimens::view, trainer: Trainer)}
             {training::drawers(trainer)}
             {paragraph("note", CREDIT)}
         </section>

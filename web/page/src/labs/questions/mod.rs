@@ -11,6 +11,7 @@ mod threshold;
 use leptos::prelude::*;
 
 use crate::shell::Stage;
+use crate::shell::apart::drawer;
 use crate::training::{self, Trainer};
 use crate::widgets::{Axis, Chart, disclose};
 use models::Models;
@@ -26,6 +27,10 @@ struct Desk {
     /// The person's threshold, in place of the model's own.
     threshold: RwSignal<Option<f32>>,
     trainer: Trainer,
+}
+
+fn bulk(desk: Desk) -> AnyView {
+    crate::own::bulk(move || (desk.models.chosen(), desk.threshold.get()))
 }
 
 pub fn lab() -> AnyView {
@@ -45,10 +50,10 @@ pub fn lab() -> AnyView {
             <h1>"Is it really a question?"</h1>
             <p class="lead">"A small neural network reads it word by word, here in your browser."</p>
             {ask::view(desk)}
-            {disclose("Why this score?", move || explain::view(desk))}
-            {disclose("Where to draw the line", move || threshold::view(desk))}
-            {disclose("Is it fair to groups of people?", move || fairness::view(desk))}
-            {disclose("Score a whole table", move || crate::own::bulk(move || (models.chosen(), desk.threshold.get())))}
+            {drawer!("Why this score?", explain::view, desk: Desk)}
+            {drawer!("Where to draw the line", threshold::view, desk: Desk)}
+            {drawer!("Is it fair to groups of people?", fairness::view, desk: Desk)}
+            {drawer!("Score a whole table", self::bulk, desk: Desk)}
             {disclose("Load a model", move || models.loader())}
         </section>
         <section>

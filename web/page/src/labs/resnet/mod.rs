@@ -15,7 +15,8 @@ use lectern::spec::{Look, Picture, Reply, Request, Setup};
 use leptos::prelude::*;
 
 use crate::engine::{Devices, Latest, Role, pick};
-use crate::widgets::{disclose, picture as draw};
+use crate::shell::apart::drawer;
+use crate::widgets::picture as draw;
 use answer::Edits;
 use evaluate::Evaluation;
 use networks::Networks;
@@ -78,9 +79,9 @@ pub fn lab() -> AnyView {
                 <div>{answer::view(desk)}</div>
                 <div>{files::view(desk)}</div>
             </div>
-            {disclose("Open the network", move || blocks::view(desk))}
-            {disclose("Compare depths", move || depths::view(desk))}
-            {disclose("Evaluate on the test set", move || evaluate::view(desk))}
+            {drawer!("Open the network", blocks::view, desk: Desk)}
+            {drawer!("Compare depths", depths::view, desk: Desk)}
+            {drawer!("Evaluate on the test set", evaluate::view, desk: Desk)}
         </section>
         <section>
             {shortcuts::view(networks)}
