@@ -58,8 +58,9 @@ need_rust() {
   cargo fetch --locked --quiet
 }
 
-need_wasm_opt() {
+need_shrinkers() {
   has wasm-opt || install_crate wasm-opt ^0.116
+  has zopfli || install_crate zopfli ^0.8
 }
 
 install_crate() {

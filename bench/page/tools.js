@@ -11,7 +11,7 @@ export const LABS = ["questions", "activations", "cbr", "cbr/system", "convoluti
 export const site = await serve(undefined, FOLDER);
 
 /** @type {(name: string, value: number, unit: string) => void} */
-export const report = (name, value, unit) => console.log(`${name.padEnd(58)}${Number(value.toPrecision(3))} ${unit}`);
+export const report = (name, value, unit) => console.log(`${name.padEnd(60)} ${Number(value.toPrecision(3))} ${unit}`);
 /** @type {(values: number[], share?: number) => number} */
 export const quantile = (values, share = 0.5) => values.toSorted((a, b) => a - b)[Math.round(share * (values.length - 1))];
 /** @type {(page: Page, name: string) => Promise<void>} */
