@@ -70,6 +70,8 @@ struct Tile {
     columns: usize,
     /// The numbers in a vector of inputs.
     lanes: usize,
+    /// Whether each window is the pixel of its own number, as in a dense layer. Then none is padding.
+    pointwise: bool,
     spread: bool,
     turned: bool,
     activates: bool,
@@ -103,26 +105,42 @@ fn slide<I: Size, O: Size>(
     #[unroll]
     for row in 0..rows {
         let window = (first + row).min(plan.windows - 1);
-        maps.push(window / (plan.to_down * plan.to_across));
-        tops.push(window / plan.to_across % plan.to_down * plan.stride);
-        lefts.push(window % plan.to_across * plan.stride);
+        if comptime!(tile.pointwise) {
+            maps.push(window);
+        } else {
+            maps.push(window / (plan.to_down * plan.to_across));
+            tops.push(window / plan.to_across % plan.to_down * plan.stride);
+            lefts.push(window % plan.to_across * plan.stride);
+        }
         #[unroll]
         for _ in 0..columns {
             sums.push(RuntimeCell::<Vector<f32, O>>::new(Vector::new(0.0f32)));
         }
     }
 
-    let taps = plan.height * plan.width;
+    let mut taps = 1usize;
+    if comptime!(!tile.pointwise) {
+        taps = plan.height * plan.width;
+    }
     for tap in 0..taps {
         let mut starts = Sequence::<usize>::new();
         let mut masks = Sequence::<f32>::new();
         #[unroll]
         for row in 0..rows {
-            let down = tops[row] + tap / plan.width;
-            let at =
-                pixel(plan, maps[row], down, lefts[row] + tap % plan.width, comptime!(tile.spread));
-            starts.push((at.max(1) - 1) * plan.inputs);
-            masks.push(select(at > 0, 1.0f32, 0.0f32));
+            if comptime!(tile.pointwise) {
+                starts.push(maps[row] * plan.inputs);
+            } else {
+                let down = tops[row] + tap / plan.width;
+                let at = pixel(
+                    plan,
+                    maps[row],
+                    down,
+                    lefts[row] + tap % plan.width,
+                    comptime!(tile.spread),
+                );
+                starts.push((at.max(1) - 1) * plan.inputs);
+                masks.push(select(at > 0, 1.0f32, 0.0f32));
+            }
         }
         let mut bank = tap;
         if comptime!(tile.turned) {
@@ -148,7 +166,9 @@ fn slide<I: Size, O: Size>(
                 if comptime!(tile.activates) {
                     values = (values * scale + shift).max(Vector::new(0.0f32));
                 }
-                values *= Vector::new(masks[row]);
+                if comptime!(!tile.pointwise) {
+                    values *= Vector::new(masks[row]);
+                }
                 #[unroll]
                 for i in 0..comptime!(lanes * columns) {
                     let sum = sums.index(comptime!(row * columns + i % columns));
@@ -220,7 +240,10 @@ fn correlate<I: Size, O: Size>(
     let mut top = start / plan.to_across % plan.to_down;
     let mut left = start % plan.to_across;
     for window in start..plan.windows.min(start + share) {
-        let at = pixel(plan, map, top * plan.stride + down, left * plan.stride + across, false);
+        let mut at = window + 1;
+        if comptime!(!tile.pointwise) {
+            at = pixel(plan, map, top * plan.stride + down, left * plan.stride + across, false);
+        }
         let mask = Vector::<f32, I>::new(select(at > 0, 1.0f32, 0.0f32));
         let mut values = Sequence::<Vector<f32, I>>::new();
         #[unroll]
@@ -268,6 +291,10 @@ fn pairs(channels: usize) -> (usize, usize) {
     if vectors.is_multiple_of(2) { (2, vectors / 2) } else { (1, vectors) }
 }
 
+fn is_pointwise(Geometry { window, padding, stride, spread, .. }: Geometry) -> bool {
+    (window, padding, stride, spread) == ([1, 1], [0, 0], 1, 1)
+}
+
 impl Kernel for CubeBackend {
     fn slide(
         x: CubeTensor,
@@ -279,13 +306,14 @@ impl Kernel for CubeBackend {
         let (columns, across) = pairs(outputs);
         // Taller tiles read less, but leave fewer threads.
         let rows = if geometry.windows() * across >= 8192 { 8 } else { 4 };
-        let (lanes, spread) = (vector_size(inputs), spread > 1);
+        let (lanes, pointwise, spread) = (vector_size(inputs), is_pointwise(geometry), spread > 1);
         let tile = Tile {
             rows,
             columns,
             lanes,
+            pointwise,
             spread,
-            turned,
+            turned: turned && !pointwise,
             activates: extras.before.is_some(),
             relu: extras.relu,
         };
@@ -322,6 +350,7 @@ impl Kernel for CubeBackend {
             rows,
             columns,
             lanes,
+            pointwise: is_pointwise(geometry),
             spread: false,
             turned: false,
             activates: false,
