@@ -130,7 +130,7 @@ fn results(log: &Log) -> Option<AnyView> {
             metric("rollbacks", |rollbacks| count(rollbacks as usize)),
             metric("forward_passes", |passes| count(passes as usize)),
             decimal(outcome.seconds, 2),
-            metric("step_size", short),
+            run.measurements.last().map(|(_, last)| short(last.size.into())).unwrap_or_default(),
             metric("accuracy", |share| format!("{:.1}%", 100.0 * share)),
         ];
         row((log.pen(index).sample(), log.label(index)), cells)
