@@ -30,10 +30,10 @@ export async function save(name, runs) {
 
 /** @type {(file: Blob) => Promise<Run[]>} */
 export async function open(file) {
-  let [lecture, room] = [/** @type {any} */ (undefined), MAX_BYTES];
+  let room = MAX_BYTES;
   const limit = new TransformStream({ transform: (chunk, next) => ((room -= chunk.length) < 0 ? next.error() : next.enqueue(chunk)) });
   try {
-    lecture = await new Response(file.stream().pipeThrough(new DecompressionStream("gzip")).pipeThrough(limit)).json();
+    const lecture = await new Response(file.stream().pipeThrough(new DecompressionStream("gzip")).pipeThrough(limit)).json();
     /** @type {(text: string) => Blob} */
     const decode = (text) => {
       const raw = atob(text);
