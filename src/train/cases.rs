@@ -61,6 +61,9 @@ pub struct Reasoner {
     last: f32,
     /// How far a batch's loss may stray by the luck of the draw.
     luck: f32,
+    /// A quarter of the largest step that has brought a lowest error. Up to it, a wild batch is put down
+    /// to the data: batches of texts are sorted by length, and some are hard at any step.
+    proven: f32,
 }
 
 impl Reasoner {
@@ -68,7 +71,17 @@ impl Reasoner {
     pub fn new(rule: CaseRule, size: f32, cases: &[Case], error: f32, luck: f32) -> Self {
         let base = (0..).zip(cases.iter().copied()).filter(|_| rule.memory).collect();
         let error = error.max(f32::MIN_POSITIVE);
-        Self { rule, size, base, open: None, first: error, best: error, last: error, luck }
+        Self {
+            rule,
+            size,
+            base,
+            open: None,
+            first: error,
+            best: error,
+            last: error,
+            luck,
+            proven: 0.0,
+        }
     }
 
     /// Starts on fresh weights with this error, and keeps the cases.
@@ -84,6 +97,9 @@ impl Reasoner {
         let (before, verdict) = (self.last, self.judge(error, worst));
         let (trial, revision) = verdict.lessons();
         let retained = self.open.take().map(|case| self.retain(case, revision));
+        if verdict == Verdict::Better {
+            self.proven = self.proven.max(self.size / 4.0);
+        }
         let mut progress = -1.0;
         if verdict != Verdict::RolledBack {
             self.last = error.max(f32::MIN_POSITIVE);
@@ -107,7 +123,8 @@ impl Reasoner {
     fn judge(&self, error: f32, worst: f32) -> Verdict {
         // Early on, a multiple of the best error would allow a network that has forgotten everything.
         let limit = (self.rule.tolerance as f32 * self.best).min(self.first.midpoint(self.best));
-        let wild = self.best > self.first / 2.0 && worst > WILD * self.first + self.luck;
+        let untried = self.best > self.first / 2.0 && self.size > self.proven;
+        let wild = untried && worst > WILD * self.first + self.luck;
         match error <= limit && !wild {
             false => Verdict::RolledBack,
             true if error > SETBACK * self.best => Verdict::Setback,

@@ -54,6 +54,16 @@ fn an_error_that_only_wobbles_never_grows_the_step() {
 }
 
 #[test]
+fn batches_that_are_hard_at_any_step_do_not_shrink_it_to_nothing() {
+    let mut reasoner = Reasoner::new(CaseRule::default(), 0.1, &[], 1.0, 0.0);
+    reasoner.turn(0.99, 1.0);
+    for turn in 2..40 {
+        reasoner.turn(1.0 - turn as f32 / 100.0, 3.0);
+        assert!(reasoner.size > 0.01, "turn {turn}: {}", reasoner.size);
+    }
+}
+
+#[test]
 fn rollback_restores_the_weights_and_the_optimisers_state_exactly() {
     use futures::executor::block_on;
     use lectern::weights::Weights;
