@@ -20,6 +20,8 @@ const SETBACK: f32 = 1.5;
 /// Before the error has halved, a batch this much worse than the untrained network is a sign of lasting
 /// harm, such as dead units, even if the stretch's last error looks mild.
 const WILD: f32 = 1.3;
+/// A network whose units have all died ends above this share of the first error. There, any worse batch is such a sign.
+const CHANCE: f32 = 0.95;
 
 impl Verdict {
     /// The trial change that follows it, and the revision of the solution that led to it.
@@ -62,7 +64,7 @@ pub struct Reasoner {
     /// How far a batch's loss may stray by the luck of the draw.
     luck: f32,
     /// A quarter of the largest step that has brought a lowest error. Up to it, a wild batch is put down
-    /// to the data: batches of texts are sorted by length, and some are hard at any step.
+    /// to luck: batches of texts are sorted by length, and some are hard at any step.
     proven: f32,
 }
 
@@ -94,6 +96,9 @@ impl Reasoner {
 
     /// Takes a turn, given the error after a stretch and the loss of its worst batch.
     pub fn turn(&mut self, error: f32, worst: f32) -> Reasoning {
+        if self.size <= self.proven {
+            self.luck = self.luck.max(worst - self.first);
+        }
         let (before, verdict) = (self.last, self.judge(error, worst));
         let (trial, revision) = verdict.lessons();
         let retained = self.open.take().map(|case| self.retain(case, revision));
@@ -124,7 +129,8 @@ impl Reasoner {
         // Early on, a multiple of the best error would allow a network that has forgotten everything.
         let limit = (self.rule.tolerance as f32 * self.best).min(self.first.midpoint(self.best));
         let untried = self.best > self.first / 2.0 && self.size > self.proven;
-        let wild = untried && worst > WILD * self.first + self.luck;
+        let allowed = if error > CHANCE * self.first { 1.0 } else { WILD };
+        let wild = untried && worst > allowed * self.first + self.luck;
         match error <= limit && !wild {
             false => Verdict::RolledBack,
             true if error > SETBACK * self.best => Verdict::Setback,
