@@ -37,12 +37,12 @@ pub fn group(trainer: Trainer, name: &'static str, controls: Vec<AnyView>) -> An
 pub(super) fn settings(trainer: Trainer) -> AnyView {
     let editor = Editor(trainer);
     view! {
-            {move || trainer.is_live().then(|| view! { <p class="note">"Press Reset to change the settings."</p> })}
-            {group(trainer, "Network", network(editor))}
-            {group(trainer, "Text", text(editor))}
-            {group(trainer, "Learning", learning(editor))}
-        }
-        .into_any()
+        {move || trainer.is_live().then(|| view! { <p class="note">"Press Reset to change the settings."</p> })}
+        {group(trainer, "Network", network(editor))}
+        {group(trainer, "Text", text(editor))}
+        {group(trainer, "Learning", learning(editor))}
+    }
+    .into_any()
 }
 
 fn network(e: Editor) -> Vec<AnyView> {

@@ -91,14 +91,14 @@ pub fn take_away(trainer: Trainer) -> AnyView {
     });
     let idle = move || trainer.log.read().is_none();
     view! {
-            <p class="buttons">
-                <button on:click=spec>"Spec as JSON"</button>
-                <button disabled=idle on:click=figures>"Figures as CSV"</button>
-                <button disabled=idle on:click=move |_| save_run(trainer)>"Download the run"</button>
-                {move || models.get().into_iter().map(model).collect_view()}
-            </p>
-            <p class="note">"The command “lectern train” runs the spec. Each chart has its own buttons for pictures. This runs a model in PyTorch:"</p>
-            <pre tabindex="0" role="region" aria-label="PyTorch code">{code}</pre>
-        }
-        .into_any()
+        <p class="buttons">
+            <button on:click=spec>"Spec as JSON"</button>
+            <button disabled=idle on:click=figures>"Figures as CSV"</button>
+            <button disabled=idle on:click=move |_| save_run(trainer)>"Download the run"</button>
+            {move || models.get().into_iter().map(model).collect_view()}
+        </p>
+        <p class="note">"The command “lectern train” runs the spec. Each chart has its own buttons for pictures. This runs a model in PyTorch:"</p>
+        <pre tabindex="0" role="region" aria-label="PyTorch code">{code}</pre>
+    }
+    .into_any()
 }
